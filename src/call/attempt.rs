@@ -6,14 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
-use super::blocking;
 use super::conversation::Session;
 use super::plan::Plan;
 use super::recorder::Recorder;
 use crate::config::{AgentCli, Tool, ToolKind};
 use crate::history::LogKind;
 use crate::model::{ChangeSet, Fault, Permission, Seat};
-use crate::process::Bounds;
+use crate::process::{Bounds, blocking_until, dispose};
 use crate::stage::{Stage, StageOptions, name_some};
 use crate::tool::{self, Invocation, Progress, Reply};
 
@@ -82,8 +81,10 @@ impl Attempt<'_> {
             reveal: Vec::new(),
             permission: plan.request.permission,
         };
-        blocking(self.cancel, move || Stage::open(&plan.caller.config, &plan.caller.root, &options).map(Some))
-            .await
+        blocking_until(self.cancel, move || {
+            Stage::open(&plan.caller.config, &plan.caller.root, &options).map(Some)
+        })
+        .await
     }
 
     fn warn_if_shell_stays(&self) -> Result<()> {
@@ -112,7 +113,7 @@ impl Attempt<'_> {
             return Ok(None);
         };
         let history = self.plan.caller.history.clone();
-        blocking(self.cancel, move || Ok(history.claim_session(call)?.then_some(id))).await
+        blocking_until(self.cancel, move || Ok(history.claim_session(call)?.then_some(id))).await
     }
 
     /// `None` if the tool no longer has the session.
@@ -205,7 +206,8 @@ impl Attempt<'_> {
             ));
         }
         let plan = self.plan.clone();
-        let replay = blocking(self.cancel, move || plan.conversation.replay(&plan.caller.history)).await?;
+        let replay =
+            blocking_until(self.cancel, move || plan.conversation.replay(&plan.caller.history)).await?;
         if replay.len() > LONG_REPLAY_BYTES {
             self.recorder.warn(&format!(
                 "the replayed conversation is {} KB, over 32 KB; a new call with a summary would cost less",
@@ -217,7 +219,8 @@ impl Attempt<'_> {
 
     async fn assemble(&self, replay: String, stage: Option<&Stage>) -> Result<String> {
         let (plan, tool) = (self.plan.clone(), self.tool()?.clone());
-        let (prompt, context) = blocking(self.cancel, move || plan.prompt.assemble(&tool, &replay)).await?;
+        let (prompt, context) =
+            blocking_until(self.cancel, move || plan.prompt.assemble(&tool, &replay)).await?;
         let directions = stage.and_then(|stage| stage.directions_for(&prompt));
         let prompt = prompt + &directions.unwrap_or_default();
         if self.plan.request.review.is_none() {
@@ -237,7 +240,8 @@ impl Attempt<'_> {
         let Some(stage) = stage else { return Ok(verdict) };
         match (self.plan.request.permission, verdict) {
             (Permission::Write, Verdict::Answered(mut answered)) => {
-                let (changes, stage) = blocking(self.cancel, move || Ok((stage.changes()?, stage))).await?;
+                let (changes, stage) =
+                    blocking_until(self.cancel, move || Ok((stage.changes()?, stage))).await?;
                 if !changes.left_out.is_empty() {
                     let (seat, files) = (self.seat, name_some(&changes.left_out));
                     self.recorder.warn(&format!(
@@ -248,11 +252,11 @@ impl Attempt<'_> {
                 Ok(Verdict::Answered(answered))
             }
             (Permission::Write, failed) => {
-                tokio::task::spawn_blocking(move || drop(stage)).await?;
+                dispose(Some(stage)).await;
                 Ok(failed)
             }
             (_, verdict) => {
-                match blocking(self.cancel, move || Ok(stage.dropped_writes())).await? {
+                match blocking_until(self.cancel, move || Ok(stage.dropped_writes())).await? {
                     Ok(None) => {}
                     Ok(Some(dropped)) => self.recorder.warn(&format!("{} {dropped}", self.seat)),
                     Err(error) => {

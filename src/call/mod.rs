@@ -25,7 +25,8 @@ pub use crate::tool::{ReviewTarget, ReviewedChange};
 use crate::config::Config;
 use crate::context;
 use crate::history::History;
-use crate::model::{Buffers, CallId, Cancelled, ChangeSet, EventSink, Permission, Root, RunId, Seat, Usage};
+use crate::model::{Buffers, CallId, ChangeSet, EventSink, Permission, Root, RunId, Seat, Usage};
+use crate::process::blocking_until;
 use crate::stage::Stage;
 use plan::Plan;
 use recorder::Recorder;
@@ -49,7 +50,7 @@ impl Caller {
         cancel: &CancellationToken,
     ) -> Result<CallOutcome> {
         let caller = self.clone();
-        let plan = Arc::new(blocking(cancel, move || Plan::new(caller, request)).await?);
+        let plan = Arc::new(blocking_until(cancel, move || Plan::new(caller, request)).await?);
         let recorder = Recorder::open(&plan, events).await?;
         // Another process can cancel this call alone.
         let cancel = cancel.child_token();
@@ -115,12 +116,4 @@ pub struct CallOutcome {
     pub changes: Option<ChangeSet>,
     /// For a write: still open, so that the change can be verified in it.
     pub stage: Option<Stage>,
-}
-
-/// On a cancel the work goes on unseen, and its result is dropped.
-async fn blocking<T: Send + 'static>(
-    cancel: &CancellationToken,
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    cancel.run_until_cancelled(tokio::task::spawn_blocking(work)).await.ok_or(Cancelled)??
 }

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::CallOutcome;
@@ -16,6 +15,7 @@ use super::plan::Plan;
 use super::row::Row;
 use crate::history::{CallStatus, LogKind};
 use crate::model::{CallEvent, CallId, EventSink, Fault, Seat, Usage};
+use crate::process::blocking;
 use crate::text::one_line;
 use crate::tool::Progress;
 
@@ -33,7 +33,7 @@ const REASON_CHARACTERS: usize = 500;
 impl Recorder {
     pub async fn open(plan: &Arc<Plan>, events: EventSink) -> Result<Recorder> {
         let plan = plan.clone();
-        let (id, row) = spawn_blocking(move || Row::open(plan)).await??;
+        let (id, row) = blocking(move || Row::open(plan)).await?;
         events(CallEvent::Opened(id.clone()));
         Ok(Recorder { id, events, row: Arc::new(row), held_text: Mutex::default() })
     }
@@ -45,7 +45,7 @@ impl Recorder {
         loop {
             tokio::time::sleep(WRITE_INTERVAL).await;
             let row = self.row.clone();
-            match spawn_blocking(move || row.write()).await.unwrap_or_else(|panic| Err(panic.into())) {
+            match blocking(move || row.write()).await {
                 Ok(true) => cancel.cancel(),
                 Ok(false) => {}
                 Err(_) if mem::replace(&mut has_warned, true) => {}
@@ -118,7 +118,7 @@ impl Recorder {
             }
         }
         let (row, usage) = (self.row.clone(), end.usage);
-        if let Err(error) = spawn_blocking(move || row.close(&end)).await? {
+        if let Err(error) = blocking(move || row.close(&end)).await {
             // The answer has been paid for.
             (self.events)(CallEvent::Warning(format!("this call is not on record: {error:#}")));
         }

@@ -10,6 +10,7 @@ use super::argument::{Argument, config, folder, inputs, path_of};
 use super::editor::{self, Purpose};
 use super::session::Session;
 use crate::model::{Mode, Root};
+use crate::process::blocking;
 use crate::workflow::{Inputs, Request, Workflow, find_report, findings};
 
 /// The commands that start a run, and the mode that each fixes.
@@ -57,7 +58,7 @@ pub async fn execute(session: &Arc<Session>, command: &str, value: Option<Value>
         "moot.answer" => session.sheets.answer(session, &value)?,
         "moot.clear" | "moot.dismiss" => {
             let (session, command) = (session.clone(), command.to_owned());
-            tokio::task::spawn_blocking(move || remove_findings(&session, &command, &argument)).await??;
+            blocking(move || remove_findings(&session, &command, &argument)).await?;
         }
         "moot.showReport" => {
             let root = Root::around(&folder(session, &argument)?)?;

@@ -1,5 +1,6 @@
 //! Supervises child processes: timeouts, cancellation, bounded output, and no orphans.
 
+mod blocking;
 #[cfg(unix)]
 mod guard;
 mod launch;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
+pub use blocking::{blocking, blocking_until, dispose};
 #[cfg(unix)]
 pub use guard::act_as_guard_if_asked;
 pub use launch::Launch;

@@ -32,6 +32,6 @@ pub use host::{Document, Host, Words};
 pub use planning::{execution_context_schema, plan_schema};
 pub use question::{Answer, Choice, Kind, Question};
 pub use request::{Inputs, Request, Workflow};
-pub use run::{Run, blocking};
+pub use run::Run;
 pub use start::{Ended, Start, start};
 pub use step::Called;

@@ -4,13 +4,12 @@ use anyhow::{Result, bail};
 
 use super::analysis::describe;
 use super::prompt::Prompt;
-use super::run::blocking;
 use super::write::{self, Work};
 use super::{Inputs, Run, agents, findings, seats};
 use crate::call::CallRequest;
 use crate::finding::{find_json, refresh, report, with_line_ends_of};
 use crate::model::{ChangeSet, Content, FileChange, Finding, Permission, Proof};
-use crate::process::Captured;
+use crate::process::{Captured, blocking};
 use crate::text::markdown::fenced;
 use crate::text::one_line;
 use crate::{stage, usage};

@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 
 use super::analysis::{self, Topic};
-use super::run::blocking;
 use super::{Inputs, Run};
 use crate::context::{Pattern, Reason, Scope};
 use crate::model::{Mode, RelPath};
+use crate::process::blocking;
 use crate::stage::name_some;
 use crate::text::markdown::fenced;
 use crate::usage;

@@ -17,6 +17,7 @@ use crate::config::Config;
 use crate::context::{self, Scope};
 use crate::finding::Analysis;
 use crate::model::{CallId, Cancelled, Root, RunId};
+use crate::process::blocking;
 use crate::text::markdown::inert;
 
 /// Questions are in `question.rs`, calls in `step.rs` and `structured.rs`.
@@ -183,9 +184,4 @@ impl Run {
 
 pub(super) fn report_path(config: &Config, run: &RunId) -> PathBuf {
     config.dirs.state.join("reports").join(format!("{run}.md"))
-}
-
-/// Runs file and process work off the threads that drive runs.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.context("moot hit a bug; please report it")?
 }

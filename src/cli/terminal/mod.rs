@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 
 use crate::model::{Buffers, ChangeSet, RunId};
+use crate::process::blocking;
 use crate::stage::{self, Landing};
 use crate::text::plain;
 use crate::workflow::write::Landed;
@@ -51,7 +52,7 @@ impl Host for Terminal {
 
     async fn ask(&self, question: &Question) -> Result<Answer> {
         let (_paused, question) = (self.checklist.pause(), question.clone());
-        tokio::task::spawn_blocking(move || picker::ask(&question)).await?
+        blocking(move || picker::ask(&question)).await
     }
 
     fn show_title(&self, _: &str) {}
@@ -97,7 +98,7 @@ impl Host for Terminal {
     }
 
     async fn land(&self, landing: Landing) -> Result<Landed> {
-        let applied = tokio::task::spawn_blocking(move || stage::land_on_disk(&landing)).await??;
+        let applied = blocking(move || stage::land_on_disk(&landing)).await?;
         Ok(Landed { applied, unsaved: Vec::new(), to_reload: Vec::new() })
     }
 }

@@ -22,8 +22,8 @@ use self::route::{Operation, Plan, Step};
 pub use self::trail::Trails;
 use super::session::Session;
 use crate::model::{Cancelled, RelPath};
+use crate::process::blocking;
 use crate::stage::{self, Landing, name_some};
-use crate::workflow::blocking;
 use crate::workflow::write::Landed;
 
 const TRIES: usize = 4;

@@ -14,9 +14,9 @@ use super::trail::Following;
 use crate::lsp::documents;
 use crate::lsp::session::Session;
 use crate::model::{Cancelled, RelPath};
+use crate::process::blocking;
 use crate::stage::{self, name_some};
 use crate::text;
-use crate::workflow::blocking;
 
 /// How long after "applied" the text may take to show it. Editors hold their changes back a little.
 const PATIENCE: Duration = Duration::from_secs(4);

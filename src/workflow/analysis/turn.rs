@@ -6,10 +6,10 @@ use super::prompts;
 use crate::call::CallRequest;
 use crate::finding::{Reading, Reply, Sources};
 use crate::model::{CallId, Fault, Finding, Seat, Stance};
+use crate::process::blocking;
 use crate::text::markdown::{inert, nested};
 use crate::text::one_line;
 use crate::workflow::Run;
-use crate::workflow::run::blocking;
 use crate::workflow::step::Called;
 use crate::workflow::structured::again;
 

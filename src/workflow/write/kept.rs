@@ -5,8 +5,8 @@ use anyhow::{Context, Result};
 use super::offer::{land, store};
 use super::{Work, deliver};
 use crate::model::ChangeSetId;
+use crate::process::blocking;
 use crate::stage::Direction;
-use crate::workflow::run::blocking;
 use crate::workflow::{Inputs, Run};
 
 pub async fn apply(run: &Run, inputs: &Inputs) -> Result<String> {

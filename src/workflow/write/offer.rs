@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail};
 
 use super::{Verdict, Work, produce};
 use crate::model::{ChangeSet, Fault, RelPath};
+use crate::process::blocking;
 use crate::stage::{self, Applied, Conflicted, Direction, Landing, OnConflict, Store, name_some};
 use crate::text::one_line;
-use crate::workflow::run::blocking;
 use crate::workflow::{Choice, Question, Run};
 
 pub struct Delivered {

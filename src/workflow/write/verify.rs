@@ -9,12 +9,11 @@ use crate::call::{CallRequest, Redactor};
 use crate::config::Verify;
 use crate::context;
 use crate::model::{ChangeSet, Permission};
-use crate::process::{self, Captured, Launch};
+use crate::process::{self, Captured, Launch, blocking, dispose};
 use crate::stage::{self, Stage, StageOptions, Store};
 use crate::text::markdown::{fenced, nested};
 use crate::text::one_line;
 use crate::workflow::prompt::Prompt;
-use crate::workflow::run::blocking;
 use crate::workflow::trigger::Trigger;
 
 /// More of a patch than this does not help a diagnosis, and the files are there to read.
@@ -53,7 +52,8 @@ impl Failure {
 pub async fn verify(shop: &impl Workshop, mut work: Work) -> Result<Work> {
     let stage = work.stage.take();
     if shop.caller().config.verify.is_empty() || work.changes.is_empty() {
-        return close(stage).await.map(|()| work);
+        dispose(stage).await;
+        return Ok(work);
     }
     // The checks may take long, and a cancel must not cost the change.
     let (store, changes) =
@@ -68,7 +68,7 @@ pub async fn verify(shop: &impl Workshop, mut work: Work) -> Result<Work> {
                 work.changes = work.changes.then(&changes);
                 work.verdict = check(shop, &work, repair.stage).await?;
             }
-            None => close(repair.stage).await?,
+            None => dispose(repair.stage).await,
         }
     }
     if let Verdict::Failed(failure) = &work.verdict {
@@ -85,19 +85,21 @@ pub async fn verify(shop: &impl Workshop, mut work: Work) -> Result<Work> {
 pub async fn run_in_stage(shop: &impl Workshop, command: &str, seeds: Vec<ChangeSet>) -> Result<Captured> {
     let stage = open(shop, seeds, Vec::new()).await?;
     let captured = run(shop, &stage, command).await;
-    close(Some(stage)).await.and(captured)
+    dispose(Some(stage)).await;
+    captured
 }
 
 async fn check(shop: &impl Workshop, work: &Work, stage: Option<Stage>) -> Result<Verdict> {
     let config = &shop.caller().config;
     let commands = commands(&config.verify, &work.changes)?;
     if commands.is_empty() {
-        return close(stage).await.map(|()| Verdict::Unchecked);
+        dispose(stage).await;
+        return Ok(Verdict::Unchecked);
     }
     let stage = match stage {
         Some(stage) if config.verify_secrets.is_empty() => stage,
         unfit => {
-            close(unfit).await?;
+            dispose(unfit).await;
             open(shop, all_changes(work), config.verify_secrets.clone()).await?
         }
     };
@@ -109,7 +111,8 @@ async fn check(shop: &impl Workshop, work: &Work, stage: Option<Stage>) -> Resul
             break;
         }
     }
-    close(Some(stage)).await.map(|()| verdict)
+    dispose(Some(stage)).await;
+    Ok(verdict)
 }
 
 fn commands<'a>(checks: &'a [Verify], changes: &ChangeSet) -> Result<Vec<&'a str>> {
@@ -127,11 +130,6 @@ async fn open(shop: &impl Workshop, seeds: Vec<ChangeSet>, reveal: Vec<String>) 
     let options = StageOptions { buffers: shop.buffers().await, seeds, reveal, ..StageOptions::default() };
     let caller = shop.caller().clone();
     blocking(move || Stage::open(&caller.config, &caller.root, &options)).await
-}
-
-async fn close(stage: Option<Stage>) -> Result<()> {
-    let Some(stage) = stage else { return Ok(()) };
-    Ok(tokio::task::spawn_blocking(move || drop(stage)).await?)
 }
 
 async fn run(shop: &impl Workshop, stage: &Stage, command: &str) -> Result<Captured> {

@@ -6,13 +6,13 @@ use super::progress::Progress;
 use crate::context::Pattern;
 use crate::finding::Analysis;
 use crate::model::{ChangeSet, Mode, Seat};
+use crate::process::blocking;
 use crate::stage::{self, Store};
 use crate::text::markdown::{fenced, nested};
 use crate::workflow::analysis::{self, Topic};
 use crate::workflow::planning::brief::title_of;
 use crate::workflow::planning::format::ExecutionContext;
 use crate::workflow::planning::listed;
-use crate::workflow::run::blocking;
 use crate::workflow::{Inputs, Run};
 
 /// Publishes the findings, and leaves the report to the caller.

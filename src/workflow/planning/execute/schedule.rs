@@ -11,6 +11,7 @@ use super::progress::{Failures, Progress};
 use super::task::Crew;
 use crate::call::CallRequest;
 use crate::model::Fault;
+use crate::process::dispose;
 use crate::workflow::planning::format::Task;
 use crate::workflow::{Called, Run};
 
@@ -71,8 +72,7 @@ fn next_tasks<'a>(
 
 async fn attempt(run: &Run, label: &str, request: CallRequest) -> Result<Called> {
     let mut called = run.call_needed(label, request).await?;
-    let stage = called.stage.take();
-    tokio::task::spawn_blocking(move || drop(stage)).await?;
+    dispose(called.stage.take()).await;
     if called.cut_off {
         run.journal.forget(&called.key)?;
         bail!("{} reached its token limit before it had finished", called.seat);
