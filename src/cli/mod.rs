@@ -40,6 +40,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Have one tool analyze, and another attack its analysis
     Challenge(analyze::Shorthand),

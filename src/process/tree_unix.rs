@@ -1,12 +1,13 @@
 //! A child and its descendants, held through a [guard](super::guard).
 
-use std::io::{self, PipeWriter, Write};
-use std::os::fd::AsRawFd;
+use std::io::{self, PipeReader, PipeWriter, Write};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 
+use parking_lot::Mutex;
 use rustix::io::{FdFlags, fcntl_setfd};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 use super::{Launch, guard};
 
@@ -25,12 +26,7 @@ impl Tree {
         command.arg0("moot").arg(guard::ARGUMENT).arg(watched.as_raw_fd().to_string());
         command.arg(std::env::join_paths(&launch.namespaces).map_err(io::Error::other)?).arg(&launch.cwd);
         command.arg(&launch.program).args(&launch.args);
-        // SAFETY: the closure makes one `fcntl` call, which is async-signal-safe.
-        #[allow(unsafe_code)]
-        unsafe {
-            command.pre_exec(move || Ok(fcntl_setfd(&watched, FdFlags::empty())?));
-        }
-        let mut guard = command.spawn()?;
+        let mut guard = spawn_with(&mut command, watched)?;
         match (guard.stdin.take(), guard.stdout.take(), guard.stderr.take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => {
                 Ok((Tree { guard, lifeline }, (stdin, stdout, stderr)))
@@ -50,6 +46,17 @@ impl Tree {
         _ = self.lifeline.write(&[0]);
         _ = self.guard.wait().await;
     }
+}
+
+/// Lets the guard inherit `watched`. A `pre_exec` hook could too, but it forces a `fork`, which copies the
+/// page tables and stalls every thread of a server.
+fn spawn_with(command: &mut Command, watched: PipeReader) -> io::Result<Child> {
+    // No other guard, and so no tool, may start while the descriptor is open to it.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let inherited = OwnedFd::from(watched);
+    fcntl_setfd(&inherited, FdFlags::empty())?;
+    command.spawn()
 }
 
 /// On Linux this still works after an upgrade has replaced the file.
