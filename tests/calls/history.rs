@@ -157,3 +157,28 @@ fn a_broken_config_keeps_nobody_from_a_running_call() {
     cli(&world, "cancel it").success();
     call.wait().code(130);
 }
+
+#[test]
+fn a_list_of_several_pages_has_each_call_once_and_the_running_one_first() {
+    let world = World::new();
+    let gate = world.gate();
+    world.tool("ann").always(Reply::text("Soon.").after(&gate));
+    let running = cli(&world, "--id first -p Well?").spawn();
+    gate.wait_until_reached();
+    let columns = "root, step, mode, tool, owner, started_at, resumes, summary";
+    let copy = format!(
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 2500)
+         INSERT INTO calls (id, status, {columns}) SELECT 'copy-' || n, 'done', {columns} FROM copies, calls"
+    );
+    rusqlite::Connection::open(world.state().join("history.db")).unwrap().execute_batch(&copy).unwrap();
+    let copies = (1..=2500).rev().map(|number| format!("copy-{number}"));
+    let expected: Vec<_> = ["first".to_owned()].into_iter().chain(copies).collect();
+
+    assert!(listed(&world, "show --all") == expected);
+    assert!(listed(&world, "show --limit 1200") == expected[..1201]);
+    assert_eq!(listed(&world, "show --limit 0"), ["first"]);
+    let table = cli(&world, "show --all").success().stdout;
+    assert!(table.lines().skip(1).map(|row| row.split(' ').next().unwrap()).eq(&expected));
+    gate.open();
+    running.wait().success();
+}

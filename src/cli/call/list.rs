@@ -1,31 +1,59 @@
 //! `moot cli show` and `status`: tables of calls and of tools.
 
 use std::io::{self, BufWriter, Write};
+use std::mem;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
+use super::table::Table;
 use super::{count, dollars, duration, print_json};
 use crate::cli::Exit;
 use crate::cli::flags::Format;
 use crate::config::{Config, Tool};
 use crate::history::{CallRecord, CallStatus, History};
 use crate::model::Usage;
-use crate::text::{one_line, plain};
+use crate::text::{one_line, plain_json};
 
 pub fn show(history: &History, limit: u32, format: Format) -> Result<Exit> {
-    let mut calls = history.running_calls()?;
-    let mut recent = history.recent_calls(limit)?;
-    recent.retain(|call| calls.iter().all(|running| running.key != call.key));
-    calls.extend(recent);
+    let mut running = history.running_calls()?;
+    let listed: Vec<_> = running.iter().map(|call| call.key).collect();
+    let pages = history.recent_calls(limit).map(|page| {
+        let others = page?.into_iter().filter(|call| !listed.contains(&call.key));
+        Ok(mem::take(&mut running).into_iter().chain(others).collect())
+    });
     match format {
-        Format::Json => print_json(&json!({ "calls": calls }))?,
-        Format::Text if calls.is_empty() => writeln!(io::stderr(), "No calls yet.")?,
-        Format::Text => print_calls(&calls)?,
+        Format::Json => print_as_json(pages)?,
+        Format::Text => print_as_table(pages)?,
     }
     Ok(Exit::Done)
+}
+
+fn print_as_table(pages: impl Iterator<Item = Result<Vec<CallRecord>>>) -> Result<()> {
+    let mut table = Table::new(CALL_HEADINGS);
+    for page in pages {
+        table.print(page?.iter().map(call_cells))?;
+    }
+    if table.is_empty() {
+        writeln!(io::stderr(), "No calls yet.")?;
+    }
+    Ok(())
+}
+
+/// `{"calls": […]}`, a call at a time.
+fn print_as_json(pages: impl Iterator<Item = Result<Vec<CallRecord>>>) -> Result<()> {
+    let (mut out, mut is_empty) = (BufWriter::new(io::stdout().lock()), true);
+    write!(out, "{{\n  \"calls\": [")?;
+    for page in pages {
+        for call in page? {
+            write!(out, "{}", if mem::take(&mut is_empty) { "" } else { "," })?;
+            plain_json(&json!(call)).lines().try_for_each(|line| write!(out, "\n    {line}"))?;
+        }
+    }
+    writeln!(out, "{}]\n}}", if is_empty { "" } else { "\n  " })?;
+    Ok(out.flush()?)
 }
 
 pub fn status(config: &Config, history: &History, format: Format) -> Result<Exit> {
@@ -50,13 +78,13 @@ pub fn status(config: &Config, history: &History, format: Format) -> Result<Exit
     if config.tools.is_empty() {
         writeln!(io::stdout(), "{}", config.no_tool_error())?;
     } else {
-        print_table(["TOOL", "TYPE", "STATE", "MODEL", "CALLS", "TOKENS", "COST"], rows.collect())?;
+        Table::new(["TOOL", "TYPE", "STATE", "MODEL", "CALLS", "TOKENS", "COST"]).print(rows)?;
     }
     if running.is_empty() {
         writeln!(io::stdout(), "\nNo call is running.")?;
     } else {
         writeln!(io::stdout())?;
-        print_calls(&running)?;
+        Table::new(CALL_HEADINGS).print(running.iter().map(call_cells))?;
     }
     Ok(Exit::Done)
 }
@@ -69,44 +97,29 @@ fn state(tool: &Tool) -> &'static str {
     }
 }
 
-fn print_calls(calls: &[CallRecord]) -> io::Result<()> {
-    let row = |call: &CallRecord| {
-        let [tokens, cost] = usage_cells(call.usage);
-        [
-            call.id.to_string(),
-            call.status.as_str().to_owned(),
-            one_line(&call.seat().to_string(), 28),
-            call.mode.as_str().to_owned(),
-            local_time(call.started_at, "%m-%d %R"),
-            time_taken(call).unwrap_or_default(),
-            tokens,
-            cost,
-            call.run
-                .as_ref()
-                .map_or_else(|| one_line(&call.summary, 40), |run| format!("{} in {run}", call.step)),
-        ]
-    };
-    let headings = ["ID", "STATUS", "TOOL", "MODE", "STARTED", "TIME", "TOKENS", "COST", "PROMPT"];
-    print_table(headings, calls.iter().map(row).collect())
+const CALL_HEADINGS: [&str; 9] =
+    ["ID", "STATUS", "TOOL", "MODE", "STARTED", "TIME", "TOKENS", "COST", "PROMPT"];
+
+fn call_cells(call: &CallRecord) -> [String; 9] {
+    let [tokens, cost] = usage_cells(call.usage);
+    [
+        call.id.to_string(),
+        call.status.as_str().to_owned(),
+        one_line(&call.seat().to_string(), 28),
+        call.mode.as_str().to_owned(),
+        local_time(call.started_at, "%m-%d %R"),
+        time_taken(call).unwrap_or_default(),
+        tokens,
+        cost,
+        call.run
+            .as_ref()
+            .map_or_else(|| one_line(&call.summary, 40), |run| format!("{} in {run}", call.step)),
+    ]
 }
 
 fn usage_cells(usage: Usage) -> [String; 2] {
     let tokens = Some(usage.tokens()).filter(|&tokens| tokens > 0).map(count);
     [tokens, usage.cost_usd.map(dollars)].map(Option::unwrap_or_default)
-}
-
-fn print_table<const N: usize>(headings: [&str; N], mut rows: Vec<[String; N]>) -> io::Result<()> {
-    rows.insert(0, headings.map(str::to_owned));
-    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(widest);
-    let mut out = BufWriter::new(io::stdout().lock());
-    for row in &rows {
-        let cells = row.iter().zip(widths).map(|(cell, width)| {
-            format!("{:width$}", if cell.is_empty() { "-".into() } else { plain(cell) })
-        });
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
-    }
-    out.flush()
 }
 
 pub fn local_time(time: Timestamp, format: &str) -> String {

@@ -8,6 +8,7 @@ mod output;
 mod progress;
 mod request;
 mod send;
+mod table;
 
 use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};

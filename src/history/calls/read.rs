@@ -19,6 +19,7 @@ pub struct CallTotals {
 
 /// A reader holds this many entries at once, however long the log.
 const LOG_PAGE: u32 = 64;
+const CALL_PAGE: u32 = 1000;
 
 impl History {
     /// An unknown id is a usage error that names some recent ones.
@@ -26,7 +27,8 @@ impl History {
         if let Some(call) = self.find_call(id)? {
             return Ok(call);
         }
-        let recent: Vec<String> = self.recent_calls(5)?.into_iter().map(|call| call.id.0).collect();
+        let recent = self.recent_calls(5).next().transpose()?.unwrap_or_default();
+        let recent: Vec<String> = recent.into_iter().map(|call| call.id.0).collect();
         Err(if recent.is_empty() {
             usage!("there is no call `{id}`; the history is empty")
         } else {
@@ -51,9 +53,17 @@ impl History {
         self.calls("WHERE status = 'running' ORDER BY +number DESC", [])
     }
 
-    /// Newest first.
-    pub fn recent_calls(&self, count: u32) -> Result<Vec<CallRecord>> {
-        self.calls("ORDER BY number DESC LIMIT ?", [count])
+    /// The newest `count` calls, newest first, in pages so that a long list is never in memory whole.
+    pub fn recent_calls(&self, mut count: u32) -> impl Iterator<Item = Result<Vec<CallRecord>>> {
+        let mut before = Some(i64::MAX);
+        std::iter::from_fn(move || {
+            let wanted = count.min(CALL_PAGE);
+            count -= wanted;
+            let page =
+                self.calls("WHERE number < ? ORDER BY number DESC LIMIT ?", params![before.take()?, wanted]);
+            before = page.iter().flat_map(|page| page.last()).map(|last| last.key.0).next();
+            Some(page)
+        })
     }
 
     pub fn call_totals(&self) -> Result<Vec<CallTotals>> {
