@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use futures_util::future::join;
 use tokio_util::sync::CancellationToken;
 
 use super::conversation::Session;
 use super::plan::Plan;
+use super::prompt::Assembled;
 use super::recorder::Recorder;
 use crate::config::{AgentCli, Tool, ToolKind};
 use crate::history::LogKind;
@@ -42,6 +44,12 @@ pub struct Answered {
     pub stage: Option<Stage>,
 }
 
+/// How the tool learns of the calls that this one resumes.
+enum Earlier {
+    InSession,
+    Replayed,
+}
+
 const LONG_REPLAY_BYTES: usize = 32 * 1024;
 
 impl Attempt<'_> {
@@ -51,18 +59,24 @@ impl Attempt<'_> {
         let Plan { request, conversation, .. } = &**self.plan;
         let may_resume = !request.no_native && request.permission != Permission::Review;
         let session = conversation.session_of(&self.seat.tool).filter(|_| may_resume);
-        let stage = self.open_stage(session.as_ref()).await?;
-        self.warn_if_shell_stays()?;
-
-        let mut verdict = None;
-        if let Some(session) = self.claim(session, stage.as_ref()).await? {
-            verdict = self.resume(&session, stage.as_ref()).await?;
-        }
-        let verdict = match verdict {
-            Some(verdict) => verdict,
-            None => self.ask(stage.as_ref(), None).await?.0,
+        let opening = self.open_stage(session.as_ref());
+        let assembling =
+            self.assemble(if session.is_some() { Earlier::InSession } else { Earlier::Replayed });
+        let (stage, prompt) = match request.permission {
+            // A tool that writes from text older than its stage would take back what the user saved in between.
+            Permission::Write => (opening.await, assembling.await),
+            Permission::Analysis | Permission::Review => join(opening, assembling).await,
         };
-        self.close_stage(stage, verdict).await
+        let (stage, mut prompt) = (stage?, prompt?);
+        self.warn_if_shell_stays()?;
+        if let Some(session) = session {
+            if let Some(verdict) = self.resume(session, prompt, stage.as_ref()).await? {
+                return self.inspect(stage, verdict).await;
+            }
+            prompt = self.assemble(Earlier::Replayed).await?;
+        }
+        let (verdict, _) = self.ask(prompt, stage.as_ref(), None).await?;
+        self.inspect(stage, verdict).await
     }
 
     fn tool(&self) -> Result<&Tool> {
@@ -106,19 +120,19 @@ impl Attempt<'_> {
         stage.path().components().chain(below_root.unwrap_or(Path::new("")).components()).collect()
     }
 
-    async fn claim(&self, session: Option<Session>, stage: Option<&Stage>) -> Result<Option<String>> {
-        let place = stage.map(|stage| self.place(stage));
-        let Some(Session { call, id, .. }) = session.filter(|session| Some(&session.place) == place.as_ref())
-        else {
-            return Ok(None);
-        };
+    /// `None` if the session began in another place, has gone on without this call, or is lost to the tool.
+    async fn resume(
+        &self,
+        session: Session,
+        prompt: Assembled,
+        stage: Option<&Stage>,
+    ) -> Result<Option<Verdict>> {
         let history = self.plan.caller.history.clone();
-        blocking_until(self.cancel, move || Ok(history.claim_session(call)?.then_some(id))).await
-    }
-
-    /// `None` if the tool no longer has the session.
-    async fn resume(&self, session: &str, stage: Option<&Stage>) -> Result<Option<Verdict>> {
-        match self.ask(stage, Some(session)).await? {
+        let is_here = stage.is_some_and(|stage| self.place(stage) == session.place);
+        if !is_here || !blocking_until(self.cancel, move || history.claim_session(session.call)).await? {
+            return Ok(None);
+        }
+        match self.ask(prompt, stage, Some(&session.id)).await? {
             (Verdict::Failed(reason), false) => {
                 let seat = self.seat;
                 self.recorder
@@ -130,11 +144,15 @@ impl Attempt<'_> {
     }
 
     /// Also returns whether the tool got as far as opening a session.
-    async fn ask(&self, stage: Option<&Stage>, session: Option<&str>) -> Result<(Verdict, bool)> {
+    async fn ask(
+        &self,
+        prompt: Assembled,
+        stage: Option<&Stage>,
+        session: Option<&str>,
+    ) -> Result<(Verdict, bool)> {
         let Plan { caller, request, redactor, .. } = &**self.plan;
         let (tool, limits) = (self.tool()?, caller.config.limits);
-        let replay = if session.is_some() { String::new() } else { self.replay().await? };
-        let prompt = self.assemble(replay, stage).await?;
+        let prompt = self.put_on_record(prompt, stage);
         let cwd = stage.map_or_else(|| caller.cwd.clone(), |stage| self.folder_in(stage));
         // The stage has the workspace's own folders, and the real ones are not for the tool.
         let mut include_dirs = request.include_dirs.clone();
@@ -190,8 +208,9 @@ impl Attempt<'_> {
     /// A path in a mirror means nothing to the reader.
     fn with_users_paths(&self, text: String, stage: Option<&Stage>) -> String {
         let root = &self.plan.caller.root;
-        match stage.map(Stage::path).filter(|path| *path != root.path()) {
-            Some(mirror) => text.replace(&*mirror.to_string_lossy(), &root.to_string()),
+        let mirror = stage.map(Stage::path).filter(|path| *path != root.path()).map(Path::to_string_lossy);
+        match mirror.filter(|mirror| text.contains(&**mirror)) {
+            Some(mirror) => text.replace(&*mirror, &root.to_string()),
             None => text,
         }
     }
@@ -217,10 +236,17 @@ impl Attempt<'_> {
         Ok(replay)
     }
 
-    async fn assemble(&self, replay: String, stage: Option<&Stage>) -> Result<String> {
+    async fn assemble(&self, earlier: Earlier) -> Result<Assembled> {
+        let replay = match earlier {
+            Earlier::InSession => String::new(),
+            Earlier::Replayed => self.replay().await?,
+        };
         let (plan, tool) = (self.plan.clone(), self.tool()?.clone());
-        let (prompt, context) =
-            blocking_until(self.cancel, move || plan.prompt.assemble(&tool, &replay)).await?;
+        blocking_until(self.cancel, move || plan.prompt.assemble(&tool, &replay)).await
+    }
+
+    /// Returns the text to send.
+    fn put_on_record(&self, Assembled { text: prompt, context }: Assembled, stage: Option<&Stage>) -> String {
         let directions = stage.and_then(|stage| stage.directions_for(&prompt));
         let prompt = prompt + &directions.unwrap_or_default();
         if self.plan.request.review.is_none() {
@@ -232,39 +258,42 @@ impl Attempt<'_> {
         );
         self.recorder.note(LogKind::Omission, &omissions.join("\n"));
         context.warning.iter().for_each(|warning| self.recorder.warn(warning));
-        Ok(prompt)
+        prompt
     }
 
-    /// Keeps the stage of a finished write. What any other attempt wrote is dropped.
-    async fn close_stage(&self, stage: Option<Stage>, verdict: Verdict) -> Result<Verdict> {
-        let Some(stage) = stage else { return Ok(verdict) };
-        match (self.plan.request.permission, verdict) {
-            (Permission::Write, Verdict::Answered(mut answered)) => {
-                let (changes, stage) =
-                    blocking_until(self.cancel, move || Ok((stage.changes()?, stage))).await?;
+    /// Finds what the tool wrote. An answer takes its stage along, and a failure's is closed.
+    async fn inspect(&self, stage: Option<Stage>, mut verdict: Verdict) -> Result<Verdict> {
+        let Some(mut stage) = stage else { return Ok(verdict) };
+        match (self.plan.request.permission, &mut verdict) {
+            (Permission::Write, Verdict::Answered(answered)) => {
+                let changes;
+                (changes, stage) = blocking_until(self.cancel, move || Ok((stage.changes()?, stage))).await?;
                 if !changes.left_out.is_empty() {
                     let (seat, files) = (self.seat, name_some(&changes.left_out));
                     self.recorder.warn(&format!(
                         "{seat} also wrote {files}; ignored and secret files are left out of a change"
                     ));
                 }
-                (answered.changes, answered.stage) = (Some(changes), Some(stage));
-                Ok(Verdict::Answered(answered))
+                answered.changes = Some(changes);
             }
-            (Permission::Write, failed) => {
-                dispose(Some(stage)).await;
-                Ok(failed)
-            }
-            (_, verdict) => {
-                match blocking_until(self.cancel, move || Ok(stage.dropped_writes())).await? {
+            (Permission::Write, Verdict::Failed(_)) => {}
+            (Permission::Analysis | Permission::Review, _) => {
+                let dropped;
+                (dropped, stage) =
+                    blocking_until(self.cancel, move || Ok((stage.dropped_writes(), stage))).await?;
+                match dropped {
                     Ok(None) => {}
                     Ok(Some(dropped)) => self.recorder.warn(&format!("{} {dropped}", self.seat)),
                     Err(error) => {
                         self.recorder.warn(&format!("cannot tell if {} tried to write: {error:#}", self.seat))
                     }
                 }
-                Ok(verdict)
             }
         }
+        match &mut verdict {
+            Verdict::Answered(answered) => answered.stage = Some(stage),
+            Verdict::Failed(_) => dispose(Some(stage)).await,
+        }
+        Ok(verdict)
     }
 }

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::future::join;
 use tokio_util::sync::CancellationToken;
 
 pub use crate::tool::{ReviewTarget, ReviewedChange};
@@ -26,7 +27,7 @@ use crate::config::Config;
 use crate::context;
 use crate::history::History;
 use crate::model::{Buffers, CallId, ChangeSet, EventSink, Permission, Root, RunId, Seat, Usage};
-use crate::process::blocking_until;
+use crate::process::{blocking_until, dispose};
 use crate::stage::Stage;
 use plan::Plan;
 use recorder::Recorder;
@@ -54,12 +55,10 @@ impl Caller {
         let recorder = Recorder::open(&plan, events).await?;
         // Another process can cancel this call alone.
         let cancel = cancel.child_token();
-        let answered = tokio::select! {
-            biased;
-            answered = fallback::try_each_seat(&plan, &recorder, &cancel) => answered,
-            never = recorder.keep_up(&cancel) => match never {},
-        };
-        recorder.close(answered).await
+        let mut answered = recorder.follow(fallback::try_each_seat(&plan, &recorder, &cancel), &cancel).await;
+        let is_spent = plan.request.permission != Permission::Write;
+        let spent_stage = answered.as_mut().ok().and_then(|answered| answered.stage.take_if(|_| is_spent));
+        join(recorder.close(answered), dispose(spent_stage)).await.0
     }
 
     /// The usage error that a call on this seat would give.

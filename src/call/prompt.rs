@@ -18,6 +18,13 @@ pub struct Prompt {
     limit_bytes: u64,
 }
 
+/// The prompt for one tool.
+pub struct Assembled {
+    pub text: String,
+    /// Says what was left out.
+    pub context: Rendered,
+}
+
 impl Prompt {
     pub fn gather(caller: &Caller, request: &CallRequest) -> Result<Prompt> {
         let Caller { config, root, cwd, .. } = caller;
@@ -46,8 +53,7 @@ impl Prompt {
         self.context.as_ref().map_or(&[], |context| &context.misses)
     }
 
-    /// The text for `tool`, and what its context leaves out.
-    pub fn assemble(&self, tool: &Tool, replay: &str) -> Result<(String, Rendered)> {
+    pub fn assemble(&self, tool: &Tool, replay: &str) -> Result<Assembled> {
         let fixed_bytes = self.protocol.len() + replay.len() + self.request.len() + self.rule.len();
         check_size(fixed_bytes, self.limit_bytes)?;
         let room = usize::try_from(self.limit_bytes).unwrap_or(usize::MAX) - fixed_bytes;
@@ -64,7 +70,7 @@ impl Prompt {
         let parts = [&self.protocol, replay, context.text.trim_end(), heading, &self.request, &self.rule];
         let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
         check_size(text.len(), self.limit_bytes)?;
-        Ok((text, context))
+        Ok(Assembled { text, context })
     }
 }
 

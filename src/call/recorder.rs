@@ -1,8 +1,11 @@
 //! Tells the listener and the history what a call is doing. Every word passes the redactor here.
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::mem;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,7 +16,7 @@ use super::CallOutcome;
 use super::attempt::Answered;
 use super::plan::Plan;
 use super::row::Row;
-use crate::history::{CallStatus, LogKind};
+use crate::history::{CallEnd, CallStatus, LogKind};
 use crate::model::{CallEvent, CallId, EventSink, Fault, Seat, Usage};
 use crate::process::blocking;
 use crate::text::one_line;
@@ -38,12 +41,27 @@ impl Recorder {
         Ok(Recorder { id, events, row: Arc::new(row), held_text: Mutex::default() })
     }
 
+    /// Runs `work`, and holds it up while its tool prints faster than the history takes it.
+    pub async fn follow<T>(&self, work: impl Future<Output = T>, cancel: &CancellationToken) -> T {
+        let mut work = pin!(work);
+        // The end of the write that `keep_up` is about to make wakes this too.
+        let paced = poll_fn(|context| match self.row.is_behind() && !cancel.is_cancelled() {
+            true => Poll::Pending,
+            false => work.as_mut().poll(context),
+        });
+        tokio::select! {
+            biased;
+            result = paced => result,
+            never = self.keep_up(cancel) => match never {},
+        }
+    }
+
     /// Writes as the call goes, and passes on a cancel from another process. Trouble with the
     /// history is no reason to throw a tool's work away.
-    pub async fn keep_up(&self, cancel: &CancellationToken) -> Infallible {
+    async fn keep_up(&self, cancel: &CancellationToken) -> Infallible {
         let mut has_warned = false;
         loop {
-            tokio::time::sleep(WRITE_INTERVAL).await;
+            _ = tokio::time::timeout(WRITE_INTERVAL, self.row.fell_behind.notified()).await;
             let row = self.row.clone();
             match blocking(move || row.write()).await {
                 Ok(true) => cancel.cancel(),
@@ -103,11 +121,11 @@ impl Recorder {
         self.row.note(kind, text);
     }
 
-    pub async fn close(self, answered: Result<Answered>) -> Result<CallOutcome> {
+    pub async fn close(self, mut answered: Result<Answered>) -> Result<CallOutcome> {
         let mut end = self.row.end(CallStatus::Done);
-        match &answered {
+        match &mut answered {
             Ok(answered) => {
-                self.note(LogKind::Answer, &answered.answer);
+                end.answer = mem::take(&mut answered.answer);
                 (end.cut_off, end.model, end.session) =
                     (answered.cut_off, answered.model.clone(), answered.session.clone());
             }
@@ -117,12 +135,13 @@ impl Recorder {
                 end.error = Some(self.row.plan.redactor.clean(format!("{error:#}")).into_owned());
             }
         }
-        let (row, usage) = (self.row.clone(), end.usage);
-        if let Err(error) = blocking(move || row.close(&end)).await {
+        let row = self.row.clone();
+        let (closed, CallEnd { answer, usage, .. }) = blocking(move || Ok((row.close(&end), end))).await?;
+        if let Err(error) = closed {
             // The answer has been paid for.
             (self.events)(CallEvent::Warning(format!("this call is not on record: {error:#}")));
         }
-        let Answered { seat, answer, cut_off, changes, stage, .. } = answered?;
+        let Answered { seat, cut_off, changes, stage, .. } = answered?;
         Ok(CallOutcome { id: self.id, seat, answer, cut_off, usage, changes, stage })
     }
 

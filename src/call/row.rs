@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 
 use super::plan::Plan;
 use super::prompt;
@@ -18,13 +19,22 @@ use crate::usage;
 pub struct Row {
     pub plan: Arc<Plan>,
     key: CallKey,
-    unwritten: Mutex<Vec<LogEntry>>,
+    unwritten: Mutex<Backlog>,
+    pub fell_behind: Notify,
     pub usage: Mutex<Usage>,
     /// Held while writing, which keeps the entries in order.
     is_closed: Mutex<bool>,
 }
 
+#[derive(Default)]
+struct Backlog {
+    entries: Vec<LogEntry>,
+    bytes: usize,
+}
+
 const ENTRY_BYTES: usize = 64 * 1024;
+/// Far more than a model says between two writes.
+const LONG_BACKLOG_BYTES: usize = 2 << 20;
 
 impl Row {
     pub fn open(plan: Arc<Plan>) -> Result<(CallId, Row)> {
@@ -43,8 +53,8 @@ impl Row {
         loop {
             let id = request.id.clone().unwrap_or_else(|| CallId::generate(&id_prefix(&seats[0].tool)));
             if let Some(key) = caller.history.open_call(&id, &call)? {
-                let (unwritten, usage, is_closed) = Default::default();
-                return Ok((id, Row { plan, key, unwritten, usage, is_closed }));
+                let (unwritten, fell_behind, usage, is_closed) = Default::default();
+                return Ok((id, Row { plan, key, unwritten, fell_behind, usage, is_closed }));
             }
             if request.id.is_some() {
                 return Err(usage!(
@@ -61,18 +71,26 @@ impl Row {
         let text = self.plan.redactor.clean(text);
         let mut unwritten = self.unwritten.lock();
         let is_stream = matches!(kind, LogKind::Text | LogKind::Raw);
-        match unwritten.last_mut() {
+        unwritten.bytes += text.len();
+        match unwritten.entries.last_mut() {
             Some(last) if is_stream && last.kind == kind && last.text.len() < ENTRY_BYTES => {
                 last.text += &text
             }
-            _ => unwritten.push(LogEntry { kind, text: text.into_owned() }),
+            _ => unwritten.entries.push(LogEntry { kind, text: text.into_owned() }),
         }
+        if unwritten.bytes > LONG_BACKLOG_BYTES {
+            self.fell_behind.notify_one();
+        }
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.unwritten.lock().bytes > LONG_BACKLOG_BYTES
     }
 
     /// Returns whether someone has asked to cancel the call.
     pub fn write(&self) -> Result<bool> {
         let _writing = self.is_closed.lock();
-        let (history, entries) = (&self.plan.caller.history, mem::take(&mut *self.unwritten.lock()));
+        let (history, entries) = (&self.plan.caller.history, mem::take(&mut *self.unwritten.lock()).entries);
         if !entries.is_empty() {
             history.append_to_call(self.key, &entries)?;
         }
@@ -80,7 +98,15 @@ impl Row {
     }
 
     pub fn end(&self, status: CallStatus) -> CallEnd {
-        CallEnd { status, usage: *self.usage.lock(), cut_off: false, model: None, session: None, error: None }
+        CallEnd {
+            status,
+            usage: *self.usage.lock(),
+            answer: String::new(),
+            cut_off: false,
+            model: None,
+            session: None,
+            error: None,
+        }
     }
 
     pub fn close(&self, end: &CallEnd) -> Result<()> {
@@ -88,7 +114,7 @@ impl Row {
         if mem::replace(&mut *is_closed, true) {
             return Ok(());
         }
-        let entries = mem::take(&mut *self.unwritten.lock());
+        let entries = mem::take(&mut *self.unwritten.lock()).entries;
         let caller = &self.plan.caller;
         caller.history.close_call(self.key, &entries, end, caller.config.retention)
     }

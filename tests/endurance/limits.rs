@@ -61,6 +61,17 @@ fn output_without_end_is_stopped() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
+fn the_largest_answer_fits_in_memory() {
+    let world = project();
+    world.tool("ann").always(Reply::shell(format!("yes 'and so on' | head -c {}", 64 << 20)));
+    capped(&world, "cli --id it -p Well? >answer").success();
+    let answer = world.read("answer");
+    assert!(answer.len() == (64 << 20) + 1 && answer.ends_with("and so on\nand \n"));
+    assert!(capped(&world, "cli output it").success().stdout == answer);
+}
+
+#[test]
 fn a_call_that_floods_stderr_or_falls_silent_is_ended() {
     let world = project();
     world.tool("flood").always(Reply::shell("cat /dev/zero >&2"));

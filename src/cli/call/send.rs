@@ -1,6 +1,6 @@
 //! Makes the call, and delivers its answer and its changes.
 
-use std::fs;
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -95,6 +95,7 @@ fn show_answer(CallOutcome { answer, .. }: &CallOutcome, flags: &CallFlags) -> i
 }
 
 fn save(CallOutcome { id, answer, .. }: &CallOutcome, file: &Path) -> Result<()> {
-    fs::write(file, format!("{answer}{}", missing_line_end(answer)))
+    File::create(file)
+        .and_then(|mut file| write!(file, "{answer}{}", missing_line_end(answer)))
         .with_context(|| format!("cannot write {}; `moot cli output {id}` has the answer", file.display()))
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
+use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{CallKey, CallStatus, LogEntry, LogKind};
@@ -23,6 +24,8 @@ pub struct NewCall {
 pub struct CallEnd {
     pub status: CallStatus,
     pub usage: Usage,
+    /// Empty if there is none.
+    pub answer: String,
     pub cut_off: bool,
     /// The model that the tool named, for a seat that names none.
     pub model: Option<String>,
@@ -83,6 +86,9 @@ impl History {
         self.with(|db| {
             let db = db.transaction()?;
             entries.iter().try_for_each(|entry| append(&db, key, entry.kind, &entry.text))?;
+            if !end.answer.is_empty() {
+                append(&db, key, LogKind::Answer, &end.answer)?;
+            }
             prune(&db, key, retention)?;
             let (session, place) = end.session.clone().unzip();
             let count = |tokens: u64| i64::from(u32::try_from(tokens).unwrap_or(u32::MAX));
@@ -127,8 +133,19 @@ fn append(db: &Connection, key: CallKey, kind: LogKind, text: &str) -> rusqlite:
         let Seat { tool, model } = text.into();
         db.execute("UPDATE calls SET tool = ?, model = ? WHERE number = ?", params![tool, model, key.0])?;
     }
-    let mut insert = db.prepare_cached("INSERT INTO call_log (call, kind, text) VALUES (?, ?, ?)")?;
-    insert.execute(params![key.0, kind.as_str(), text]).map(drop)
+    let insert = "INSERT INTO call_log (call, kind, text) VALUES (?, ?, ?)";
+    db.execute(insert, params![key.0, kind.as_str(), Uncopied(text)]).map(drop)
+}
+
+/// SQLite copies a text once to bind it and once more to build the row. This spares the first copy.
+struct Uncopied<'a>(&'a str);
+
+impl ToSql for Uncopied<'_> {
+    #[allow(unsafe_code)]
+    fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
+        // SAFETY: only `append` binds one, to a statement that is finalized before it returns.
+        unsafe { place.assign_text(self.0, rusqlite::ffi::SQLITE_STATIC()) }
+    }
 }
 
 fn prune(db: &Connection, newest: CallKey, retention: Retention) -> rusqlite::Result<()> {
