@@ -12,13 +12,19 @@ pub struct Hints {
     pub selection: Option<Range<usize>>,
 }
 
+pub struct Located {
+    pub anchor: Anchor,
+    /// False if the anchor is only the first of several copies on the right line.
+    pub is_exact: bool,
+}
+
 /// How much of a neighbouring line is kept, so that a minified file does not fill the history.
 const NEIGHBOUR_BYTES: usize = 240;
 /// So many visible characters of a quote and its neighbours do not come together again by chance.
 const TELLING_LENGTH: usize = 20;
 
 /// `None` if the quote is not there, or is there several times with nothing to tell them apart.
-pub fn locate(file: &FilePath, haystack: &Haystack<'_>, quote: &str, hints: &Hints) -> Option<Anchor> {
+pub fn locate(file: &FilePath, haystack: &Haystack<'_>, quote: &str, hints: &Hints) -> Option<Located> {
     let text = haystack.text;
     let copies = haystack.find(quote);
     let mut places = copies.clone();
@@ -39,7 +45,8 @@ pub fn locate(file: &FilePath, haystack: &Haystack<'_>, quote: &str, hints: &Hin
     // Two copies on the line that the model named leave no doubt about the line.
     let (first, last) = (places.first()?, places.last()?);
     let one_line = !text[first.start..last.start].contains('\n');
-    one_line.then(|| describe(file, text, first.clone(), &copies))
+    one_line
+        .then(|| Located { anchor: describe(file, text, first.clone(), &copies), is_exact: first == last })
 }
 
 /// Where the anchored text is in `text`, which may have been edited since.

@@ -85,7 +85,7 @@ mod tests {
     #[track_caller]
     fn check(text: &str, quote: &str, fix: &str, expected: &str) {
         let file = Root::at(&std::env::temp_dir()).unwrap().file(RelPath::new("a").unwrap());
-        let anchor = locate(&file, &Haystack::new(text), quote, &Hints::default()).unwrap();
+        let anchor = locate(&file, &Haystack::new(text), quote, &Hints::default()).unwrap().anchor;
         let mut fixed = text.to_owned();
         fixed.replace_range(
             anchor.range.clone(),

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::search::squeeze;
+use super::likeness::{overlap, same_claim};
+use super::neighbours::neighbours;
 use super::{Claim, Judgement};
-use crate::model::{Anchor, FilePath, Finding, RunId, Stance, Verdict};
+use crate::model::{Finding, RunId, Stance, Verdict};
 
 #[derive(Debug, Clone)]
 pub struct Ledger {
@@ -30,9 +31,13 @@ impl Ledger {
 
     /// Returns for each claim the id of its new finding, or of the one that already made it.
     pub fn raise(&mut self, seat: &str, claims: &[Claim]) -> Vec<String> {
-        let (mut by_file, mut listed) = (ByFile::of(&self.findings), HashSet::new());
-        let raise = |claim: &Claim| {
-            let new = self.unnumbered(seat, claim.clone());
+        let raised: Vec<_> = claims.iter().map(|claim| self.unnumbered(seat, claim.clone())).collect();
+        let near =
+            neighbours(&Vec::from_iter(self.findings.iter().chain(&raised))).split_off(self.findings.len());
+        // For each finding, and then for each claim so far, the index of the finding that it is.
+        let mut places = Vec::from_iter(0..self.findings.len());
+        let mut listed = HashSet::new();
+        let raise = |(new, near): (Finding, Vec<usize>)| {
             let joins = |index: &usize| {
                 let old = &self.findings[*index];
                 // What one reply lists apart stays apart, unless it is a plain repeat. And a seat that
@@ -41,16 +46,15 @@ impl Ledger {
                     && same_claim(old, &new)
                     && !old.seats_that(Stance::Refute).contains(&seat)
             };
-            let joined = by_file.near(&new).find(joins);
-            listed.insert(joined.unwrap_or(self.findings.len()));
-            let Some(index) = joined else {
-                by_file.add(&new, self.findings.len());
-                return self.adopt(new);
-            };
+            let joined = near.iter().filter_map(|&earlier| places.get(earlier).copied()).filter(joins).min();
+            let place = joined.unwrap_or(self.findings.len());
+            listed.insert(place);
+            places.push(place);
+            let Some(index) = joined else { return self.adopt(new) };
             merge(&mut self.findings[index], new);
             self.findings[index].id.clone()
         };
-        claims.iter().map(raise).collect()
+        raised.into_iter().zip(near).map(raise).collect()
     }
 
     fn unnumbered(&self, seat: &str, claim: Claim) -> Finding {
@@ -97,54 +101,6 @@ impl Ledger {
     }
 }
 
-/// Positions in a list of findings. Like claims share a file, so this spares comparing each with all.
-#[derive(Default)]
-pub struct ByFile(HashMap<Option<FilePath>, Vec<usize>>);
-
-impl ByFile {
-    pub fn of(findings: &[Finding]) -> ByFile {
-        let mut by_file = ByFile::default();
-        findings.iter().enumerate().for_each(|(index, finding)| by_file.add(finding, index));
-        by_file
-    }
-
-    /// Those that could make the same claim as `finding`, in order.
-    pub fn near(&self, finding: &Finding) -> impl Iterator<Item = usize> + use<> {
-        self.0.get(&file_of(finding)).cloned().into_iter().flatten()
-    }
-
-    fn add(&mut self, finding: &Finding, index: usize) {
-        self.0.entry(file_of(finding)).or_default().push(index);
-    }
-}
-
-fn file_of(finding: &Finding) -> Option<FilePath> {
-    finding.anchor.as_ref().map(|anchor| anchor.file.clone())
-}
-
-/// Overlapping quotes and like wording. It holds across runs, between which the text may have moved.
-pub fn same_claim(a: &Finding, b: &Finding) -> bool {
-    if a.anchor.is_none() && b.anchor.is_none() {
-        return a.claimed_file == b.claimed_file && a.title.eq_ignore_ascii_case(&b.title);
-    }
-    let whole = |finding: &Finding| format!("{} {}", finding.title, finding.detail);
-    overlap(a, b) && (alike(&a.title, &b.title) || alike(&whole(a), &whole(b)))
-}
-
-pub fn overlap<'a>(a: &'a Finding, b: &'a Finding) -> bool {
-    let Some((x, y)) = a.anchor.as_ref().zip(b.anchor.as_ref()).filter(|(x, y)| x.file == y.file) else {
-        return false;
-    };
-    // The user may have typed between the two replies, so equal offsets count only if they hold equal text.
-    let (start, end) = (x.range.start.max(y.range.start), x.range.end.min(y.range.end));
-    let shared = |anchor: &'a Anchor| anchor.text.get(start - anchor.range.start..end - anchor.range.start);
-    let offsets_meet = start < end && shared(x) == shared(y);
-    let (short, long) = if x.text.len() <= y.text.len() { (x, y) } else { (y, x) };
-    let same_surroundings = |anchor: &'a Anchor| (&anchor.before, &anchor.after, anchor.among_lookalikes);
-    let same_place = short.copies == 1 || same_surroundings(short) == same_surroundings(long);
-    offsets_meet || (same_place && squeeze(&long.text).contains(&squeeze(&short.text)))
-}
-
 fn merge(kept: &mut Finding, other: Finding) {
     kept.severity = kept.severity.min(other.severity);
     // A fix belongs to the exact text that its author quoted.
@@ -154,26 +110,4 @@ fn merge(kept: &mut Finding, other: Finding) {
     let new_authors: Vec<_> = other.raised_by.into_iter().filter(|seat| !kept.was_raised_by(seat)).collect();
     kept.raised_by.extend(new_authors);
     kept.verdicts.extend(other.verdicts);
-}
-
-/// At least half of the telling words are shared (Dice's coefficient).
-fn alike(a: &str, b: &str) -> bool {
-    let (a, b) = (stems(a), stems(b));
-    !a.is_empty() && 4 * a.intersection(&b).count() >= a.len() + b.len()
-}
-
-fn stems(text: &str) -> HashSet<String> {
-    const FILLER: &str =
-        "the and for with when that this are not can may its from into has was will does but";
-    let mut stems = HashSet::new();
-    for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
-        let letters: Vec<char> = word.chars().collect();
-        // Scripts without spaces are compared by pairs of characters.
-        if letters.iter().any(|&c| c >= '\u{2e80}') {
-            stems.extend(letters.windows(2).map(String::from_iter));
-        } else if letters.len() > 2 && !FILLER.split(' ').any(|filler| filler == word) {
-            stems.insert(word.trim_end_matches('s').chars().take(5).collect());
-        }
-    }
-    stems
 }

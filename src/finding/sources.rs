@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::anchor::{Hints, locate};
+use super::anchor::{Hints, Located, locate};
 use super::decoration::{bare_code, file_names, without_fence};
 use super::replacement::in_place_of_the_quote;
 use super::search::Haystack;
@@ -55,18 +55,18 @@ impl Sources {
         };
         let mut quote = claim.quote.clone().unwrap_or_default();
         let mut replacement = claim.fix.take().map(|fix| without_fence(&fix).to_owned());
-        let mut anchor = find(&quote);
-        if anchor.is_none() {
+        let mut located = find(&quote);
+        if located.is_none() {
             (quote, replacement) = (bare_code(&quote), replacement.as_deref().map(bare_code));
-            anchor = find(&quote);
+            located = find(&quote);
         }
-        if let Some((replacement, anchor)) = replacement.zip(anchor.as_ref()) {
-            match in_place_of_the_quote(&replacement, anchor) {
+        if let Some((replacement, Located { anchor, is_exact })) = replacement.zip(located.as_ref()) {
+            match in_place_of_the_quote(&replacement, anchor).filter(|_| *is_exact) {
                 Some(code) => claim.fix = fix::fit(code, &quote, anchor),
                 None => claim.keep_as_advice(&replacement),
             }
         }
-        claim.anchor = anchor;
+        claim.anchor = located.map(|located| located.anchor);
     }
 
     fn read(&self, file: FilePath) -> Option<(FilePath, Arc<str>)> {

@@ -144,7 +144,8 @@ mod tests {
         for (quote, line) in QUOTES {
             let claim = Reply::read(&format!("[HIGH] line{line}")).unwrap().claims.remove(0);
             let anchor =
-                locate(&file, &Haystack::new(TEXT), quote, &Hints { line: Some(line), selection: None });
+                locate(&file, &Haystack::new(TEXT), quote, &Hints { line: Some(line), selection: None })
+                    .map(|located| located.anchor);
             ledger.raise("ann", &[Claim { anchor, title: line.to_string(), ..claim }]);
         }
         let marks = Mark::place(&ledger.findings.into_iter().map(Arc::new).collect::<Vec<_>>(), TEXT);

@@ -98,7 +98,7 @@ pub struct Anchor {
 }
 
 /// The place of one thing among `of` that cannot be told apart otherwise, from zero.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rank {
     pub index: usize,
     pub of: usize,

@@ -1,5 +1,6 @@
 //! A finding's life after its reply: stored, superseded, listed, dismissed, cleared or debated.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use super::{Inputs, Run};
 use crate::call::Redactor;
 use crate::config::Config;
 use crate::context::Scope;
-use crate::finding::{ByFile, refresh, refresh_all, same_claim};
+use crate::finding::{neighbours, refresh, refresh_all, same_claim};
 use crate::history::{History, signal_findings_changed};
 use crate::model::{FilePath, Finding, Mode, Root, Selection, Status};
 use crate::usage;
@@ -22,22 +23,24 @@ const MOST_KEPT: usize = 5000;
 /// Those that were dismissed or reproduced before stay so.
 pub fn publish(run: &Run, findings: &mut [Finding]) -> Result<()> {
     mask_neighbours(&run.redactor, findings);
-    let by_file = ByFile::of(findings);
+
     run.caller.history.change_findings(run.root(), |stored| {
-        let dismissals: Vec<_> = stored.iter().filter(|old| old.dismissed).collect();
-        let proofs: Vec<_> = stored.iter().filter(|old| old.status() == Status::Reproduced).collect();
-        for finding in findings.iter_mut() {
-            finding.dismissed = dismissals.iter().any(|old| same_claim(old, finding));
-            let proved =
-                proofs.iter().find(|old| same_claim(old, finding) && is_unchanged_since(old, finding));
+        let near = neighbours(&Vec::from_iter(stored.iter().chain(&*findings))).split_off(stored.len());
+        let mut superseded = HashSet::new();
+        for (finding, near) in findings.iter_mut().zip(near) {
+            let like = near.iter().filter_map(|&at| stored.get(at)).filter(|old| same_claim(old, finding));
+            let like: Vec<_> = like.collect();
+            finding.dismissed = like.iter().any(|old| old.dismissed);
+            let proved = like
+                .iter()
+                .find(|old| old.status() == Status::Reproduced && is_unchanged_since(old, finding));
             proved.inspect(|old| finding.proof.clone_from(&old.proof));
+            superseded.extend(like.iter().map(|old| old.key()));
         }
         // What has no place in the code, or fell, is of interest only until the next run's findings.
         let lasts =
             |old: &Finding| findings.is_empty() || old.dismissed || (old.stands() && old.anchor.is_some());
-        stored.retain(|old| {
-            old.run != run.id && lasts(old) && !by_file.near(old).any(|new| same_claim(old, &findings[new]))
-        });
+        stored.retain(|old| old.run != run.id && lasts(old) && !superseded.contains(&old.key()));
         let mut excess = (stored.len() + findings.len()).saturating_sub(MOST_KEPT);
         stored.retain(|old| old.dismissed || excess.checked_sub(1).map(|left| excess = left).is_none());
         stored.extend(findings.iter().cloned());

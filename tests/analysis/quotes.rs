@@ -113,3 +113,14 @@ fn the_terminal_shows_findings_as_a_compiler_would() {
     world.tool("bob").always(judging(reply("Right, and more.", &own), "F1 uphold"));
     insta::assert_snapshot!(world.moot(["challenge", "Check @cart.py"]).success().stdout);
 }
+
+#[test]
+fn a_fix_for_a_quote_that_stands_twice_on_its_line_is_only_advice() {
+    let world = World::with_git();
+    world.write("cart.py", "area = side(a) * side(a)\nedge = diagonal(a)\n");
+    let claims = [claim("cart.py", "side(a)", Some(1)), claim("cart.py", "diagonal(a)", Some(2))];
+    let findings = findings_of(&world, reply("", &claims));
+    assert_eq!(column(&findings, "range"), [range(1, 8, 1, 15), range(2, 8, 2, 19)]);
+    assert_eq!(column(&findings, "fix"), [Value::Null, json!("x")]);
+    assert_eq!(findings[0]["detail"], "Suggested: x");
+}
