@@ -104,6 +104,10 @@ impl Checklist {
         });
     }
 
+    pub fn fail(&self, id: &str, reason: &str) {
+        self.finish::<()>(id, &Err(anyhow::anyhow!("{reason}")));
+    }
+
     /// Takes back the announcements that did not come true.
     pub fn drop_pending(&self) {
         self.change(|steps| steps.list.retain(|step| step.state != StepState::Pending));

@@ -14,6 +14,7 @@ mod prompt;
 mod prompt_file;
 mod question;
 mod quick;
+mod recover;
 mod remedy;
 mod request;
 mod review;

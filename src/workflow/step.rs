@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::narration::Narrator;
-use super::{Choice, Question, Run, Words};
+use super::{Run, Words};
 use crate::call::{CallOutcome, CallRequest};
-use crate::model::{CallEvent, CallId, Cancelled, ChangeSet, EventSink, Fault, Permission, Seat, Usage};
+use crate::model::{CallEvent, CallId, Cancelled, ChangeSet, EventSink, Seat, Usage};
 use crate::stage::Stage;
 use crate::text::one_line;
 
@@ -76,7 +76,12 @@ impl Run {
             });
             self.results.lock().conversation = vec![called.id.clone()];
         }
-        self.checklist.finish(&step, &result);
+        match &result {
+            Ok(called) if called.cut_off && called.changes.is_some() => {
+                self.checklist.fail(&step, "reached its token limit")
+            }
+            _ => self.checklist.finish(&step, &result),
+        }
         result.map(|called| Called { step, key, ..called })
     }
 
@@ -90,44 +95,6 @@ impl Run {
                 called => return called,
             }
         }
-    }
-
-    /// Asks how to go on after `error`. `Ok` means to try `request` again, perhaps on another seat.
-    pub async fn recover(&self, label: &str, error: anyhow::Error, request: &mut CallRequest) -> Result<()> {
-        if self.yes || !self.host.can_ask() || Fault::of(&error) != Fault::Failed {
-            return Err(error);
-        }
-        let others = self.other_tools(request.seat.as_ref(), request.permission);
-        let mut options = vec![Choice::new("retry", "Retry", "Ask the same tool again")];
-        options.extend(
-            (!others.is_empty()).then(|| Choice::new("other", "Another tool", "Choose who takes this step")),
-        );
-        options.push(Choice::new("stop", "Stop", "Keep what is done; the run can be resumed"));
-        let question = format!("{label} failed: {}", one_line(&format!("{error:#}"), 300));
-        match self
-            .ask_afresh(Question::one("Failed step", question, options))
-            .await
-            .map(|answer| answer.into_string())
-        {
-            Ok(choice) if choice == "retry" => Ok(()),
-            Ok(choice) if choice == "other" => {
-                let tool = self
-                    .ask_afresh(Question::one("Tool", format!("Who takes over: {label}?"), others))
-                    .await?;
-                request.seat = Some(tool.into_string().into());
-                Ok(())
-            }
-            _ if self.cancel.is_cancelled() => Err(Cancelled.into()),
-            _ => Err(error),
-        }
-    }
-
-    fn other_tools(&self, seat: Option<&Seat>, permission: Permission) -> Vec<Choice> {
-        let tools = self.config().usable().filter(|tool| tool.can(permission));
-        tools
-            .filter(|tool| seat.is_none_or(|seat| seat.tool != tool.name))
-            .map(super::seats::choice)
-            .collect()
     }
 
     async fn call_anew(&self, step: &str, mut request: CallRequest) -> Result<Called> {

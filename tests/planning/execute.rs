@@ -246,7 +246,11 @@ fn a_task_that_is_cut_off_has_failed_and_a_resume_runs_it_again() {
         world.add_program("claude", &format!("cat >/dev/null; echo {reason} >a.txt; echo '{end}'"));
     };
     claude("max_tokens");
-    execute(&world).code(1).stderr_has("T1 failed (claude reached its token limit");
+    execute(&world)
+        .code(1)
+        .stderr_has("T1 failed (claude reached its token limit")
+        .stderr_has("✗ T1")
+        .lacks("✓ T1");
     assert!(!world.exists("a.txt"));
 
     claude("end_turn");

@@ -123,6 +123,25 @@ fn a_failed_step_offers_retry_another_tool_and_stop() {
 }
 
 #[test]
+fn when_every_seat_fails_all_can_be_retried_or_another_tool_can_take_the_step() {
+    let world = cart();
+    world.config(json!({"fallback": "off"}));
+    let ann = world.tool("ann").always(Reply::fail(1, "offline"));
+    let bob = world.tool("bob").always(Reply::fail(1, "out of quota"));
+    world.tool("cid").always(reply(&[finding("Skips one", SKIP, "range(len(items))")]));
+    let mut editor = plugin(&world);
+    editor.open("cart.py");
+    let run = start(&mut editor, "moot.analyzeSelection", json!({"tools": ["ann", "bob"]}));
+    let question = pick(&editor, "Failed step", &["retry"])["question"].to_string();
+    assert!(question.contains("offline") && question.contains("out of quota"), "{question}");
+    pick(&editor, "Failed step", &["other"]);
+    assert_eq!(column(&pick(&editor, "Tool", &["cid"])["options"], "id"), ["cid"]);
+    assert!(ends(&editor, &run, "done")["message"].as_str().unwrap().contains("incomplete: 1 step"));
+    squiggles(&editor, &[SKIP]);
+    assert_eq!((ann.calls().len(), bob.calls().len()), (2, 2));
+}
+
+#[test]
 fn a_resume_does_not_repeat_a_call_that_succeeded_on_a_retry() {
     let world = cart();
     world.config(json!({"fallback": "off"}));

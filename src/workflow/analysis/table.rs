@@ -1,14 +1,16 @@
 //! Plays a mode's script: gives each seat what it may see, and enters what it says in the ledger.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::script::{Wave, script};
 use super::turn::{self, Spoken};
 use super::{Topic, prompts};
+use crate::call::CallRequest;
 use crate::finding::{Act, Analysis, Ledger, Reading, Turn, report};
 use crate::model::{Fault, Finding, Mode, Seat, Stance, Status};
+use crate::workflow::recover::WayOn;
 use crate::workflow::{Run, Words, findings, seats};
 
 pub struct Table<'a> {
@@ -22,11 +24,15 @@ pub struct Table<'a> {
     turns: Vec<Turn>,
 }
 
-/// A seat's turn in a wave, before it has spoken.
+/// A seat's turn in a wave.
 struct Invitation {
     seat: usize,
     /// The findings on which its verdicts count.
     docket: Vec<String>,
+    request: CallRequest,
+    /// One for all tries, so that a resume finds the answer whichever of them gave it.
+    journal_key: String,
+    outcome: Option<Result<Spoken>>,
 }
 
 impl<'a> Table<'a> {
@@ -69,45 +75,65 @@ impl<'a> Table<'a> {
 
     async fn play_wave(&mut self, wave: &Wave) -> Result<()> {
         self.tie_the_journal_to_the_findings();
-        let invitations: Vec<_> = wave.seats.iter().filter_map(|&seat| self.invite(wave, seat)).collect();
-        let (run, alone) = (self.run, invitations.len() == 1);
-        let mut speaking: FuturesUnordered<_> = invitations
-            .iter()
-            .enumerate()
-            .map(|(index, invitation)| {
-                let (request, label) = (self.request(wave, invitation), wave.label());
-                async move { (index, turn::take(run, &label, request, wave.needed && alone).await) }
-            })
-            .collect();
+        let mut invitations: Vec<_> = wave.seats.iter().filter_map(|&seat| self.invite(wave, seat)).collect();
         let before = (self.ledger.clone(), self.turns.clone());
-        let mut spoken: Vec<Option<Result<Spoken>>> = invitations.iter().map(|_| None).collect();
-        while let Some((index, result)) = speaking.next().await {
-            spoken[index] = Some(result);
+        loop {
+            self.hear(wave, &mut invitations, &before).await?;
+            let said: Vec<_> =
+                self.turns[before.1.len()..].iter().filter_map(|turn| turn.call.clone()).collect();
+            if !said.is_empty() && matches!(wave.act, Act::Analyze | Act::Propose) {
+                self.run.results.lock().conversation = said.clone();
+            }
+            self.note_shared_models();
+            let ends_the_run = |outcome: &mut Result<Spoken>| {
+                outcome.as_ref().is_err_and(|error| Fault::of(error) != Fault::Failed)
+            };
+            invitations.iter_mut().rev().find_map(|it| it.outcome.take_if(ends_the_run)).transpose()?;
+            if !wave.needed || !said.is_empty() {
+                return Ok(());
+            }
+            self.recover(wave, &mut invitations)
+                .await
+                .with_context(|| format!("no answer for the {} step", wave.act.step()))?;
+        }
+    }
+
+    /// Calls the seats that have no outcome yet, all at once, and publishes what stands after each reply.
+    async fn hear(
+        &mut self,
+        wave: &Wave,
+        invitations: &mut [Invitation],
+        before: &(Ledger, Vec<Turn>),
+    ) -> Result<()> {
+        let (run, label) = (self.run, wave.label());
+        let due = invitations.iter().enumerate().filter(|(_, invitation)| invitation.outcome.is_none());
+        let speak = |(index, invitation): (usize, &Invitation)| {
+            let spoken = turn::take(run, invitation.journal_key.clone(), &label, invitation.request.clone());
+            async move { (index, spoken.await) }
+        };
+        let mut speaking: FuturesUnordered<_> = due.map(speak).collect();
+        while let Some((index, outcome)) = speaking.next().await {
+            invitations[index].outcome = Some(outcome);
             // Entering all replies again in seat order gives findings the same numbers whoever was quickest.
             (self.ledger, self.turns) = before.clone();
-            for (invitation, result) in invitations.iter().zip(&spoken) {
-                result.iter().for_each(|result| self.enter(wave, invitation, result));
-            }
+            invitations.iter().for_each(|invitation| self.enter(wave, invitation));
             findings::publish(run, &mut self.ledger.findings)?;
         }
-        let said: Vec<_> = self.turns[before.1.len()..].iter().filter_map(|turn| turn.call.clone()).collect();
-        if !said.is_empty() && matches!(wave.act, Act::Analyze | Act::Propose) {
-            run.results.lock().conversation = said.clone();
-        }
-        self.note_shared_models();
-        let (mut stops, failures): (Vec<_>, Vec<_>) = spoken
-            .into_iter()
-            .flatten()
-            .filter_map(Result::err)
-            .partition(|error| Fault::of(error) != Fault::Failed);
-        match stops.pop() {
-            Some(error) => Err(error),
-            None if wave.needed && said.is_empty() => {
-                let reasons: Vec<_> = failures.iter().map(|error| format!("{error:#}")).collect();
-                Err(anyhow!("no answer for the {} step: {}", wave.act.step(), reasons.join("; ")))
+        Ok(())
+    }
+
+    /// After every seat has failed: readies them all for a retry, or the first for another tool.
+    async fn recover(&self, wave: &Wave, invitations: &mut [Invitation]) -> Result<()> {
+        let errors = invitations.iter().filter_map(|invitation| invitation.outcome.as_ref()?.as_ref().err());
+        let reasons = errors.map(|error| format!("{error:#}")).collect::<Vec<_>>().join("; ");
+        let requests: Vec<_> = invitations.iter().map(|invitation| &invitation.request).collect();
+        match self.run.ask_for_way_on(&wave.label(), anyhow!(reasons), &requests).await? {
+            WayOn::Retry => invitations.iter_mut().for_each(|invitation| invitation.outcome = None),
+            WayOn::HandOver(seat) => {
+                (invitations[0].request.seat, invitations[0].outcome) = (Some(seat), None)
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     /// A recorded verdict names its finding by number. After a resume that number may be another
@@ -133,26 +159,30 @@ impl<'a> Table<'a> {
             self.ledger.findings.iter().filter(on_docket).map(|finding| finding.id.clone()).collect();
         let abstained = self.turns.iter().any(|turn| turn.name == *name && turn.reading == Reading::Failed);
         let idle = !wave.needed && (abstained || (self.mode == Mode::Panel && docket.is_empty()));
-        (!idle).then_some(Invitation { seat, docket })
+        if idle {
+            return None;
+        }
+        let request = self.request(wave, seat, &docket);
+        let journal_key = self.run.journal_key(&wave.label(), &request);
+        Some(Invitation { seat, docket, request, journal_key, outcome: None })
     }
 
-    fn request(&self, wave: &Wave, invitation: &Invitation) -> crate::call::CallRequest {
+    fn request(&self, wave: &Wave, seat: usize, docket: &[String]) -> CallRequest {
         let view = prompts::View {
             mode: self.mode,
             act: wave.act,
-            name: &self.names[invitation.seat],
-            docket: &invitation.docket,
+            name: &self.names[seat],
+            docket,
             turns: &self.turns,
             findings: &self.ledger.findings,
         };
-        let mut request = prompts::request(self.topic, &view);
-        request.seat = Some(self.seats[invitation.seat].clone());
-        request
+        CallRequest { seat: Some(self.seats[seat].clone()), ..prompts::request(self.topic, &view) }
     }
 
-    fn enter(&mut self, wave: &Wave, invitation: &Invitation, result: &Result<Spoken>) {
+    fn enter(&mut self, wave: &Wave, invitation: &Invitation) {
+        let Some(outcome) = &invitation.outcome else { return };
         let name = self.names[invitation.seat].clone();
-        let (seat, call, reading, text) = match result {
+        let (seat, call, reading, text) = match outcome {
             Err(error) if Fault::of(error) == Fault::Cancelled => return,
             Err(error) => (self.seats[invitation.seat].clone(), None, Reading::Failed, format!("{error:#}")),
             Ok(Spoken { seat, call, step, reading, reply }) => {

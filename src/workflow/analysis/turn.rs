@@ -22,14 +22,11 @@ pub struct Spoken {
     pub reply: Reply,
 }
 
-/// A turn that is `irreplaceable` offers a retry when it fails.
-pub async fn take(run: &Run, label: &str, request: CallRequest, irreplaceable: bool) -> Result<Spoken> {
+/// `key` is its entry in the journal.
+pub async fn take(run: &Run, key: String, label: &str, request: CallRequest) -> Result<Spoken> {
     // Taken before the call, so that quotes are sought in the text that the model saw.
     let scope = run.scope().await;
-    let called = match irreplaceable {
-        true => run.call_needed(label, request.clone()).await?,
-        false => run.call(label, request.clone()).await?,
-    };
+    let called = run.call_under(key, label, request.clone()).await?;
     let (reading, mut reply) = match read(&called) {
         // A reply that seems cut off, and yet ends as JSON does, has a slip that hides the rest of it.
         Some((Reading::CutOff, _)) if !called.cut_off && ends_like_json(&called.answer) => {

@@ -56,7 +56,7 @@ impl Workshop for Run {
         match &result {
             Ok(captured) if captured.code != Some(0) => {
                 self.host.show_words(&step, Words::Instead(fenced("text", &captured.output)));
-                self.checklist.finish::<()>(&step, &Err(anyhow::anyhow!(captured.ending())));
+                self.checklist.fail(&step, &captured.ending());
             }
             _ => self.checklist.finish(&step, &result),
         }
