@@ -1,5 +1,7 @@
 //! Stages are cleaned up, and mirrors are reused and pruned.
 
+use std::os::unix::fs::MetadataExt;
+
 use moot_test_support::*;
 
 use crate::harness::*;
@@ -55,4 +57,29 @@ fn unused_mirrors_are_pruned() {
     project.shell("find \"$MOOT_STATE_DIR/mirrors\" -type f -exec touch -t 202001010000 {} +").success();
     project.reading("true").success();
     assert!(!mirror.exists());
+}
+
+#[test]
+fn a_mirrors_git_folder_follows_the_users_and_forgets_what_a_tool_did() {
+    let project = Project::new("copy");
+    project.write("a.txt", "a\n");
+    project.commit_all();
+    for branch in ["same", "moved", "deleted", "vandalised"] {
+        project.git(["branch", branch]);
+    }
+    let vandal =
+        "git commit -q --allow-empty -m Theirs; git branch -f vandalised; git branch stray; git rm -q a.txt
+                  git config user.name Vandal; rm -r .git/objects/info; ln -s /nowhere .git/objects/info";
+    project.reading(vandal).success();
+    let untouched = project.root().join("untouched");
+    std::fs::hard_link(project.tool.calls()[0].folder.join(".git/refs/heads/same"), &untouched).unwrap();
+    project.commit("Second");
+    project.shell("git branch -f moved; git branch -D deleted; git branch new").success();
+
+    let look = "git for-each-ref; git log --all --oneline; git status --short; git config user.name";
+    assert_eq!(
+        project.reading(look).success().lacks("only to read").stdout,
+        project.shell(look).success().stdout + "Done.\n"
+    );
+    assert_eq!(untouched.metadata().unwrap().nlink(), 2, "a file that was right already was copied again");
 }

@@ -1,57 +1,104 @@
 //! A git folder for a mirror: its own branches and index, over the user's objects.
 
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, ErrorKind};
+use std::path::{Path, PathBuf};
 
 use super::Repository;
 use crate::stage::{files, platform};
 
+/// The copied index knows the sizes and times of the mirror's files, but not their inodes.
+const OVERRIDES: &[u8] = b"\n[core]\nbare = false\nworktree = ..\ncheckStat = minimal\ntrustctime = false\n\
+    fsmonitor = false\nuntrackedCache = false\nlogAllRefUpdates = true\n";
+
+/// What is to stand at a path.
+enum Wanted {
+    Folder(BTreeMap<OsString, Wanted>),
+    CopyOf(PathBuf),
+    Bytes(Vec<u8>),
+}
+
 impl Repository {
-    /// Makes `top` a repository that reads like this one. Nothing done in it reaches this one.
+    /// Makes `top` a repository that reads like this one. Nothing done in it reaches this one, and nothing
+    /// done in it before is left. What is right already stays, since removing files is the slow part.
     pub fn imitate_at(&self, top: &Path) -> io::Result<()> {
-        let git = top.join(".git");
-        files::remove(&git)?;
-        fs::create_dir_all(git.join("objects/info"))?;
-        fs::create_dir(git.join("refs"))?;
-        let objects = self.common.join("objects");
-        fs::write(
-            git.join("objects/info/alternates"),
-            [objects.as_os_str().as_encoded_bytes(), b"\n"].concat(),
-        )?;
-        for name in ["refs", "packed-refs", "reftable", "shallow", "info"] {
-            copy(&self.common.join(name), &git.join(name))?;
-        }
-        for entry in fs::read_dir(&self.own)? {
-            let name = entry?.file_name();
-            if name
-                .to_str()
-                .is_some_and(|it| it == "index" || it.ends_with("HEAD") || it.starts_with("sharedindex."))
-            {
-                copy(&self.own.join(&name), &git.join(&name))?;
-            }
-        }
-        let own_config = fs::read(self.own.join("config.worktree")).unwrap_or_default();
-        let common_config = fs::read(self.common.join("config")).unwrap_or_default();
-        // The copied index knows the sizes and times of the mirror's files, but not their inodes.
-        let overrides = b"\n[core]\nbare = false\nworktree = ..\ncheckStat = minimal\ntrustctime = false\n\
-            fsmonitor = false\nuntrackedCache = false\nlogAllRefUpdates = true\n";
-        fs::write(git.join("config"), [&common_config[..], b"\n", &own_config, overrides].concat())
+        let folder = |name: &str, inside| Wanted::Folder(BTreeMap::from([(name.into(), inside)]));
+        let objects = [self.common.join("objects").as_os_str().as_encoded_bytes(), b"\n"].concat();
+        let [common_config, own_config] = [self.common.join("config"), self.own.join("config.worktree")]
+            .map(|file| fs::read(file).unwrap_or_default());
+        let mut git = BTreeMap::from([
+            ("config".into(), Wanted::Bytes([&common_config[..], b"\n", &own_config, OVERRIDES].concat())),
+            ("objects".into(), folder("info", folder("alternates", Wanted::Bytes(objects)))),
+            ("refs".into(), Wanted::Folder(BTreeMap::new())),
+        ]);
+        git.extend(listing(&self.common, &|name| {
+            ["refs", "packed-refs", "reftable", "shallow", "info"].contains(&name)
+        }));
+        git.extend(listing(&self.own, &|name| {
+            name == "index" || name.ends_with("HEAD") || name.starts_with("sharedindex.")
+        }));
+        bring_about(&Wanted::Folder(git), &top.join(".git"))
     }
 }
 
-/// Skips what is not there: the user's git may be at work.
-fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    let copied = fs::metadata(from).and_then(|metadata| {
-        if metadata.is_file() {
-            reflink_copy::reflink_or_copy(from, to)?;
-            // Git compares the time of the index with those of the files.
-            return platform::set_modified(to, files::modified(&metadata));
+fn listing(folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> BTreeMap<OsString, Wanted> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let wanted = |path: PathBuf| match path.is_dir() {
+        true => Wanted::Folder(listing(&path, &|name| !name.ends_with(".lock"))),
+        false => Wanted::CopyOf(path),
+    };
+    entries
+        .filter(|entry| is_wanted(&entry.file_name().to_string_lossy()))
+        .map(|entry| (entry.file_name(), wanted(entry.path())))
+        .collect()
+}
+
+fn bring_about(wanted: &Wanted, at: &Path) -> io::Result<()> {
+    let present = fs::symlink_metadata(at).ok();
+    let is_file = present.as_ref().is_some_and(|present| present.is_file());
+    match wanted {
+        Wanted::Folder(entries) => {
+            if !present.is_some_and(|present| present.is_dir()) {
+                files::remove(at)?;
+                fs::create_dir(at)?;
+            }
+            let mut strays =
+                fs::read_dir(at)?.flatten().filter(|entry| !entries.contains_key(&entry.file_name()));
+            strays.try_for_each(|stray| files::remove(&stray.path()))?;
+            entries.iter().try_for_each(|(name, wanted)| bring_about(wanted, &at.join(name)))
         }
-        fs::create_dir_all(to)?;
-        let names = fs::read_dir(from)?.flatten().map(|entry| entry.file_name());
-        let mut wanted = names.filter(|name| !name.as_encoded_bytes().ends_with(b".lock"));
-        wanted.try_for_each(|name| copy(&from.join(&name), &to.join(&name)))
-    });
-    copied.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+        Wanted::Bytes(bytes) if is_file && holds(at, &bytes[..]).unwrap_or(false) => Ok(()),
+        Wanted::Bytes(bytes) => files::remove(at).and_then(|()| fs::write(at, bytes)),
+        Wanted::CopyOf(original) => match copy(original, at, is_file) {
+            // The user's git is at work.
+            Err(error) if error.kind() == ErrorKind::NotFound => files::remove(at),
+            copied => copied,
+        },
+    }
+}
+
+fn copy(original: &Path, at: &Path, is_file: bool) -> io::Result<()> {
+    let file = File::open(original)?;
+    let modified = files::modified(&file.metadata()?);
+    if !is_file || !holds(at, BufReader::new(file)).unwrap_or(false) {
+        files::remove(at)?;
+        reflink_copy::reflink_or_copy(original, at)?;
+    }
+    // Git compares the time of the index with those of the files.
+    platform::set_modified(at, modified)
+}
+
+fn holds(file: &Path, mut expected: impl BufRead) -> io::Result<bool> {
+    let mut found = BufReader::new(File::open(file)?);
+    loop {
+        let (one, other) = (found.fill_buf()?, expected.fill_buf()?);
+        let length = one.len().min(other.len());
+        if length == 0 || one[..length] != other[..length] {
+            return Ok(one.is_empty() && other.is_empty());
+        }
+        found.consume(length);
+        expected.consume(length);
+    }
 }

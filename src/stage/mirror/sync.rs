@@ -66,7 +66,9 @@ fn remove_strays(wanted: &Tree, found: &Tree, mirror: &Path) -> io::Result<()> {
     for path in stray_files.chain(&found.secrets).chain(stray_folders).chain(not_builds) {
         files::remove(&mirror.join(path))?;
     }
-    for checkout in &found.checkouts {
+    for checkout in
+        found.checkouts.iter().filter(|found| wanted.checkouts.iter().all(|it| it.prefix != found.prefix))
+    {
         files::remove(&mirror.join(&checkout.prefix).join(".git"))?;
     }
     for parent in
