@@ -15,7 +15,8 @@ use crate::config::{AgentCli, Tool, ToolKind};
 use crate::history::LogKind;
 use crate::model::{ChangeSet, Fault, Permission, Seat};
 use crate::process::{Bounds, blocking_until, dispose};
-use crate::stage::{Stage, StageOptions, name_some};
+use crate::stage::{Stage, StageOptions};
+use crate::text::name_some;
 use crate::tool::{self, Invocation, Progress, Reply};
 
 pub struct Attempt<'a> {

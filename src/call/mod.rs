@@ -24,11 +24,11 @@ use tokio_util::sync::CancellationToken;
 pub use crate::tool::{ReviewTarget, ReviewedChange};
 
 use crate::config::Config;
-use crate::context;
+use crate::context::{self, PromptFile};
 use crate::history::History;
 use crate::model::{Buffers, CallId, ChangeSet, EventSink, Permission, Root, RunId, Seat, Usage};
 use crate::process::{blocking_until, dispose};
-use crate::stage::Stage;
+use crate::stage::{Stage, Store};
 use plan::Plan;
 use recorder::Recorder;
 pub use redact::Redactor;
@@ -59,6 +59,11 @@ impl Caller {
         let is_spent = plan.request.permission != Permission::Write;
         let spent_stage = answered.as_mut().ok().and_then(|answered| answered.stage.take_if(|_| is_spent));
         join(recorder.close(answered), dispose(spent_stage)).await.0
+    }
+
+    /// The workspace's change sets.
+    pub fn store(&self) -> Store {
+        Store::new(&self.config.dirs.state, &self.root)
     }
 
     /// The usage error that a call on this seat would give.
@@ -97,6 +102,18 @@ pub struct CallRequest {
 }
 
 impl CallRequest {
+    /// A prompt as the user wrote it, with the files and the rule that its own fields name.
+    pub fn of_prompt(caller: &Caller, file: &PromptFile) -> CallRequest {
+        let is_a_rule = |name: &&str| rules::find(&caller.config, &caller.root, name).is_ok();
+        let prompt = file.text().to_owned();
+        CallRequest {
+            rule: file.rule().filter(is_a_rule).map(str::to_owned),
+            context: context::Request { patterns: file.context(), task: prompt.clone(), selection: None },
+            prompt,
+            ..CallRequest::default()
+        }
+    }
+
     fn step(&self) -> &str {
         if self.step.is_empty() { "call" } else { &self.step }
     }

@@ -7,10 +7,11 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 
 use super::Exit;
+use super::terminal::local_time;
 use crate::config::Dirs;
 use crate::model::{Buffers, ChangeSet, Root};
 use crate::stage::{self, Applied, Direction, Landing, OnConflict, State, Store};
-use crate::text::{one_line, plain};
+use crate::text::{name_some, one_line, plain};
 
 const MOST_FILES_SHOWN: usize = 40;
 const LINE_WIDTH: usize = 200;
@@ -101,7 +102,7 @@ pub(super) fn report(applied: &Applied, direction: Direction) -> Result<Exit> {
     if marked.is_empty() {
         return Ok(Exit::Done);
     }
-    writeln!(stderr, "Resolve the conflict markers in {}.", one_line(&stage::name_some(marked), usize::MAX))?;
+    writeln!(stderr, "Resolve the conflict markers in {}.", one_line(&name_some(marked), usize::MAX))?;
     Ok(Exit::Failed)
 }
 
@@ -113,7 +114,7 @@ fn list(store: &Store) -> Result<Exit> {
             State::Applied => ("applied", changes),
             State::Undone => ("undone", changes.inverse()),
         };
-        let at = at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+        let at = local_time(at, "%F %R");
         writeln!(
             io::stdout(),
             "{id}  {state:7}  {at}  {}",

@@ -9,10 +9,10 @@ use super::flags::{Common, Place};
 use super::{Exit, outcome, terminal};
 use crate::config::Config;
 use crate::context::Scope;
-use crate::finding::{count, report};
+use crate::finding::report;
 use crate::history::History;
 use crate::model::Root;
-use crate::text::{plain, plain_json};
+use crate::text::{count, plain, plain_json};
 use crate::workflow::{Inputs, Workflow, findings};
 
 #[derive(clap::Args)]

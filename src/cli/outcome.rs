@@ -89,14 +89,11 @@ fn text(analysis: &Analysis) -> String {
         }
         blocks.extend(section.findings.iter().map(|finding| report::snippet(finding, width)));
     }
-    let yellow = anstyle::AnsiColor::Yellow.on_default().bold();
+
     // Why the run failed is the command's error, and follows on stderr.
     let told = analysis.gaps().len() - usize::from(analysis.failure.is_some());
-    let gaps = analysis
-        .gaps()
-        .into_iter()
-        .take(told)
-        .map(|gap| format!("{yellow}warning{yellow:#}: {}\n", one_line(&gap, 1000)));
+    let gaps =
+        analysis.gaps().into_iter().take(told).map(|gap| terminal::warning(&one_line(&gap, 1000)) + "\n");
     blocks.push(format!("{}{BOLD}{}{BOLD:#}", gaps.collect::<String>(), analysis.headline()));
     format!("\n{}\n", blocks.join("\n\n"))
 }

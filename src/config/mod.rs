@@ -22,7 +22,7 @@ use anyhow::Result;
 
 pub use dirs::{Dirs, create_private_dir};
 pub use format::{Fallback, Isolation, schema};
-pub use secrets::Secrets;
+pub use secrets::{Secrets, glob_from_root};
 pub use starter::{NewTool, add_user_tools};
 pub use tool::{AgentCli, Api, KeySource, Tool, ToolKind};
 pub use trust::Untrusted;

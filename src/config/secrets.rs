@@ -29,12 +29,12 @@ impl Secrets {
     /// The built-in globs, then `more`.
     pub fn new(more: &[String]) -> Result<Secrets> {
         let mut rules: Vec<(String, bool)> = Vec::new();
-        rules.extend(BUILT_IN.split(' ').map(|glob| (from_root(glob), true)));
-        rules.extend(BUILT_IN_EXCEPTIONS.split(' ').map(|glob| (from_root(glob), false)));
+        rules.extend(BUILT_IN.split(' ').map(|glob| (glob_from_root(glob), true)));
+        rules.extend(BUILT_IN_EXCEPTIONS.split(' ').map(|glob| (glob_from_root(glob), false)));
         for written in more {
             let (glob, hides) =
                 written.strip_prefix('!').map_or((written.as_str(), true), |glob| (glob, false));
-            let glob = from_root(glob);
+            let glob = glob_from_root(glob);
             rules.extend([(format!("{glob}/**"), hides), (glob, hides)]);
         }
         let mut set = GlobSetBuilder::new();
@@ -60,8 +60,8 @@ pub fn check(glob: &str) -> Result<(), globset::Error> {
     Glob::new(glob).map(drop)
 }
 
-/// A glob with no slash inside it matches at any depth.
-fn from_root(glob: &str) -> String {
+/// As in `.gitignore`, a glob with no slash inside it matches at any depth.
+pub fn glob_from_root(glob: &str) -> String {
     let glob = glob.trim_end_matches('/');
     if glob.contains('/') {
         glob.trim_start_matches("./").trim_start_matches('/').to_owned()

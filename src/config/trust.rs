@@ -5,12 +5,11 @@ use std::{fmt, fs, io};
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
-use sha2::{Digest, Sha256};
 
 use super::format::{Layer, ToolEntry};
 use super::layers::Merged;
 use super::{Dirs, create_private_dir};
-use crate::model::Root;
+use crate::model::{Root, digest};
 
 /// The part of a project's config that counts only once the user has approved this exact text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -119,13 +118,9 @@ pub fn revoke(dirs: &Dirs, root: &Root) -> Result<bool> {
 }
 
 fn approvals(dirs: &Dirs, root: &Root) -> PathBuf {
-    dirs.state.join("trust").join("v1").join(hash(root.path().as_os_str().as_encoded_bytes()))
+    dirs.state.join("trust").join("v1").join(digest(root.path().as_os_str().as_encoded_bytes()))
 }
 
 fn approval(dirs: &Dirs, root: &Root, text: &str) -> PathBuf {
-    approvals(dirs, root).join(hash(text.as_bytes()))
-}
-
-fn hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    approvals(dirs, root).join(digest(text.as_bytes()))
 }

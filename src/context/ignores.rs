@@ -1,14 +1,12 @@
 //! The ignore rules in force in one folder: git's, with or without a repository, overruled by `.ignore`
 //! and then by `.mootignore`. No ignore file above the workspace's top counts.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::walk::file_name;
-use crate::model::Root;
+use crate::model::{Repository, Root, file_name};
 use crate::text::read_text;
 
 pub(super) const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".mootignore"];
@@ -33,9 +31,9 @@ impl Ignores {
         let find = |name: &&str| has(name).then(|| root.path().join(folder).join(name));
         let [git_file, own_files @ ..] = &IGNORE_FILES;
         let mut inner = self.clone();
-        if let Some(exclude) = find(&".git").and_then(|git| exclude_file(&git)) {
+        if let Some(repository) = has(".git").then(|| Repository::at(&root.path().join(folder))).flatten() {
             // A nested repository does not inherit the rules of the one around it.
-            inner.git = self.global.clone().with(folder, [exclude]);
+            inner.git = self.global.clone().with(folder, [repository.exclude_file()]);
         }
         inner.git = inner.git.with(folder, find(git_file));
         inner.own = inner.own.with(folder, own_files.iter().filter_map(find));
@@ -91,17 +89,4 @@ impl Chain {
             .find(|verdict| !verdict.is_none())
             .map(|verdict| verdict.is_ignore())
     }
-}
-
-/// `git` is a repository's folder, or the file by which a linked worktree or a submodule points to it.
-fn exclude_file(git: &Path) -> Option<PathBuf> {
-    let kind = fs::metadata(git).ok()?;
-    let mut folder = git.to_path_buf();
-    if kind.is_file() {
-        folder = git.parent()?.join(fs::read_to_string(git).ok()?.strip_prefix("gitdir:")?.trim());
-        if let Ok(common) = fs::read_to_string(folder.join("commondir")) {
-            folder.push(common.trim());
-        }
-    }
-    folder.join("HEAD").exists().then(|| folder.join("info/exclude"))
 }

@@ -7,8 +7,8 @@ use super::parallel::map_in_order;
 use super::query::Query;
 use super::resolve::Match;
 use super::scope::Scope;
-use super::walk::{file_name, parent};
-use crate::model::FilePath;
+use super::walk::parent;
+use crate::model::{FilePath, file_name};
 
 // BM25's customary constants.
 const SATURATION: f32 = 1.2;

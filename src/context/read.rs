@@ -10,8 +10,8 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::omission::{Omission, Reason};
 use super::resolve::Match;
-use super::scope::{Scope, real_path};
-use crate::model::{FilePath, Root};
+use super::scope::Scope;
+use crate::model::{FilePath, Root, real_path};
 
 impl Scope {
     /// The unsaved buffer, else the file, without a byte order mark and with its line ends as they are.

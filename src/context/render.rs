@@ -7,8 +7,8 @@ use super::gather::{Gathered, Wanted, thorough_depth};
 use super::omission::{Omission, Reason};
 use super::pack::{Piece, bytes_in, pack};
 use super::resolve::Match;
-use super::walk::{folders_above, join};
-use crate::model::{RelPath, Selection};
+use super::walk::join;
+use crate::model::{RelPath, Selection, folders_above};
 use crate::text::plain_name;
 
 const INSTRUCTION_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];

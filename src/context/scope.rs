@@ -1,11 +1,11 @@
 //! What a call may look at, and what its files are called.
 
 use std::borrow::Cow;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::omission::{Omission, Reason};
 use crate::config::{Config, Secrets};
-use crate::model::{Buffers, FilePath, RelPath, Root};
+use crate::model::{Buffers, FilePath, RelPath, Root, real_path};
 
 #[derive(Clone)]
 pub struct Scope {
@@ -96,25 +96,6 @@ impl Place {
     fn file(self) -> Option<FilePath> {
         Some(self.root.file(RelPath::new(&self.path)?))
     }
-}
-
-/// Resolves links as far as the path exists, and `..` by spelling after that.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    if let Ok(real) = dunce::canonicalize(path) {
-        return real;
-    }
-    let mut real = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = real.pop(),
-            Component::CurDir => {}
-            other => real.push(other),
-        }
-        if real.is_symlink() {
-            real = dunce::canonicalize(&real).unwrap_or(real);
-        }
-    }
-    real
 }
 
 fn slashed(path: &Path) -> String {

@@ -7,9 +7,9 @@ use super::omission::Reason;
 use super::pattern::{Lines, Pattern};
 use super::problem::Problem;
 use super::read::is_git_data;
-use super::scope::{Place, Scope, real_path};
+use super::scope::{Place, Scope};
 use super::walk::below;
-use crate::model::Root;
+use crate::model::{Root, real_path};
 
 pub(super) struct Target {
     pub place: Place,

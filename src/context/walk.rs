@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use super::ignores::Ignores;
 use super::parallel::drain;
-use crate::model::Root;
+use crate::model::{Root, file_name, folders_above};
 
 /// Paths are relative to the root and joined by `/`; the root itself is "". `.git` is never listed.
 pub struct Walker {
@@ -143,15 +143,6 @@ pub(super) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     path.strip_prefix(folder)?.strip_prefix('/')
 }
 
-pub(super) fn file_name(path: &str) -> &str {
-    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
-}
-
 pub(super) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// From the top down, without the root.
-pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(slash, _)| &path[..slash])
 }

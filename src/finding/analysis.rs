@@ -1,7 +1,8 @@
 //! The record of one discussion, and each mode's way of summing it up.
 
-use super::{count, score};
+use super::score;
 use crate::model::{CallId, Finding, Mode, RunId, Seat, Severity, Status};
+use crate::text::count;
 
 #[derive(Debug, Clone)]
 pub struct Analysis {

@@ -68,8 +68,3 @@ pub(super) fn verb(finding: &Finding, verdict: &Verdict) -> &'static str {
         (Stance::Unsure, _) => "is unsure",
     }
 }
-
-/// "1 finding", "2 findings".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

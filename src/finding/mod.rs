@@ -22,7 +22,7 @@ mod tracking;
 
 pub use analysis::{Act, Analysis, Reading, Turn};
 pub use anchor::{refresh, refresh_all};
-pub use describe::{attribution, count, exchange, location};
+pub use describe::{attribution, exchange, location};
 pub use fix::{reindented, with_line_ends_of};
 pub use json_scan::find_json;
 pub use ledger::Ledger;

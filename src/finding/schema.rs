@@ -2,25 +2,23 @@
 
 use serde_json::{Value, json};
 
-use super::shape::object;
+use super::shape::{list, object, one_of, text};
 use crate::model::{Confidence, Severity, Stance};
 
 /// Strict decoders want every member required, so an empty string stands for "none"; and small
 /// models loop in a list that has no bound.
 pub fn reply_schema(verdicts: usize) -> Value {
-    let string = json!({ "type": "string" });
     let finding = object(json!({
-        "severity": { "type": "string", "enum": Severity::ALL }, "title": string, "detail": string,
-        "confidence": { "type": "string", "enum": Confidence::ALL },
-        "file": string, "quote": string, "line": { "type": "integer" }, "fix": string,
+        "severity": one_of(Severity::ALL), "title": text(), "detail": text(),
+        "confidence": one_of(Confidence::ALL),
+        "file": text(), "quote": text(), "line": { "type": "integer" }, "fix": text(),
     }));
     let verdict = object(json!({
-        "id": string, "reason": string, "verdict": { "type": "string", "enum": Stance::ALL }, "sameAs": string,
+        "id": text(), "reason": text(), "verdict": one_of(Stance::ALL), "sameAs": text(),
     }));
-    let mut properties =
-        json!({ "summary": string, "findings": { "type": "array", "items": finding, "maxItems": 20 } });
+    let mut properties = json!({ "summary": text(), "findings": list(finding, 20) });
     if verdicts > 0 {
-        properties["verdicts"] = json!({ "type": "array", "items": verdict, "maxItems": verdicts });
+        properties["verdicts"] = list(verdict, verdicts);
     }
     object(properties)
 }

@@ -19,6 +19,6 @@ pub fn texts(most: usize) -> Value {
     list(text(), most)
 }
 
-pub fn one_of(words: &[&str]) -> Value {
+pub fn one_of(words: &[impl serde::Serialize]) -> Value {
     json!({ "type": "string", "enum": words })
 }

@@ -50,3 +50,11 @@ impl History {
         if verdict == "ok" { Ok(()) } else { Err(self.0.damaged(&verdict)) }
     }
 }
+
+const HOUR: i64 = 60 * 60 * 1000;
+const DAY: i64 = 24 * HOUR;
+
+/// Stored times are milliseconds since 1970.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{History, Owner};
+use super::{DAY, History, Owner, now};
 use crate::config::Retention;
 use crate::model::{CallId, Root, RunId};
 
@@ -40,8 +40,8 @@ const COLUMNS: &str = "id, state, owner, request, conversation";
 impl History {
     pub fn begin_run(&self, id: &RunId, root: &Root, request: &str) -> Result<()> {
         let sql = "INSERT INTO runs (id, root, state, owner, started_at, request) VALUES (?, ?, 'running', ?, ?, ?)";
-        let now = jiff::Timestamp::now().as_millisecond();
-        self.with(|db| db.execute(sql, params![id.0, root.to_string(), Owner::current(), now, request]))
+
+        self.with(|db| db.execute(sql, params![id.0, root.to_string(), Owner::current(), now(), request]))
             .map(drop)
     }
 
@@ -90,8 +90,7 @@ impl History {
 
     /// Applies the rule for calls to runs, and returns those that went.
     pub fn prune_runs(&self, retention: Retention) -> Result<Vec<RunId>> {
-        const DAY: i64 = 24 * 60 * 60 * 1000;
-        let oldest = jiff::Timestamp::now().as_millisecond() - i64::from(retention.days) * DAY;
+        let oldest = now() - i64::from(retention.days) * DAY;
         let sql = "DELETE FROM runs WHERE (started_at < ?1 OR number <= (SELECT max(number) FROM runs) - ?2) \
                    AND (state != 'running' OR started_at < ?1 - ?3) RETURNING id";
         self.with(|db| {

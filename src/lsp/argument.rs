@@ -9,10 +9,9 @@ use tower_lsp_server::gen_lsp_types as lsp;
 
 use super::prompt_file::is_prompt_file;
 use super::session::Session;
-use super::{documents, uri};
-use crate::config::Config;
+use super::{position, uri};
 use crate::context::{Pattern, Scope};
-use crate::model::{ChangeSetId, FilePath, Mode, Root, RunId, Seat, Selection};
+use crate::model::{ChangeSetId, FilePath, Mode, Root, RunId, Seat, Selection, real_path};
 use crate::usage;
 use crate::workflow::Inputs;
 
@@ -50,13 +49,9 @@ enum Patterns {
     Listed(Vec<String>),
 }
 
-pub fn config(session: &Session, root: &Root) -> Result<Config> {
-    Config::load(root, session.settings.lock().clone().as_ref())
-}
-
 pub fn path_of(uri: &str) -> Result<PathBuf> {
     uri::to_path(uri)
-        .map(|path| uri::real(&path))
+        .map(|path| real_path(&path))
         .ok_or_else(|| usage!("{uri} is not a file on disk; save it in the project first"))
 }
 
@@ -90,9 +85,9 @@ pub fn inputs(session: &Session, argument: Argument) -> Result<Inputs> {
     let prompt = prompt.map_or("", |selection| &selection.document);
     let patterns = Pattern::in_text(&format!("{context} {prompt} {}", task.as_deref().unwrap_or_default()));
     let is_wanted = |other: &PathBuf| {
-        patterns.iter().any(|pattern| uri::real(&folder.join(&pattern.path)).starts_with(other))
+        patterns.iter().any(|pattern| real_path(&folder.join(&pattern.path)).starts_with(other))
     };
-    let others: Vec<_> = session.folders.lock().iter().map(|folder| folder.real.clone()).collect();
+    let others = session.real_folders();
     Ok(Inputs {
         include_dirs: others
             .into_iter()
@@ -130,11 +125,11 @@ fn select(session: &Session, file: FilePath, range: Option<lsp::Range>) -> Resul
     let rope = match open {
         Some(rope) => rope,
         None => {
-            let scope = Scope::new(&config(session, &file.root)?, &file.root, file.root.path());
+            let scope = Scope::new(&session.config(&file.root)?, &file.root, file.root.path());
             Rope::from_str(&scope.read(&file).map_err(|omission| usage!("{omission}"))?)
         }
     };
-    let range = range.map(|range| documents::offsets(&rope, range, session.abilities().encoding));
+    let range = range.map(|range| position::offsets(&rope, range, session.abilities().encoding));
     let range = range.filter(|range| !range.is_empty()).unwrap_or(0..rope.len_bytes());
     Ok(Some(Selection { file, document: rope.to_string().into(), range }))
 }

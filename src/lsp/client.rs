@@ -109,3 +109,8 @@ impl Drop for Withdrawal<'_> {
         }
     }
 }
+
+pub fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    object
+}

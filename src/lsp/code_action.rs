@@ -5,9 +5,9 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, CodeActionKind};
 
 use super::client::as_text;
 use super::diagnostic::{SOURCE, diagnostic};
-use super::documents::{self, Document};
-use super::prompt_file;
+use super::documents::Document;
 use super::session::Session;
+use super::{position, prompt_file};
 use crate::finding::{Mark, reindented, with_line_ends_of};
 use crate::model::Status;
 use crate::text::one_line;
@@ -109,7 +109,7 @@ fn marks_near<'a>(
     if range.end.character > 0 || range.start == range.end {
         lines.end.character = u32::MAX;
     }
-    let lines = documents::offsets(&document.rope, lines, encoding);
+    let lines = position::offsets(&document.rope, lines, encoding);
     let near = document
         .marks
         .iter()
@@ -119,7 +119,7 @@ fn marks_near<'a>(
 
 fn on_finding(session: &Session, document: &Document, mark: &Mark) -> Vec<lsp::CodeAction> {
     let finding = &mark.finding;
-    let range = documents::range(&document.rope, &mark.range, session.abilities().encoding);
+    let range = position::range(&document.rope, &mark.range, session.abilities().encoding);
     let fix = finding.fix.as_ref().zip(finding.anchor.as_ref()).map(|(fix, anchor)| {
         let line = |number| document.rope.line(number).to_string();
         let own = document.rope.byte_to_line(mark.range.start);

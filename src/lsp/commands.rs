@@ -6,9 +6,10 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::argument::{Argument, config, folder, inputs, path_of};
-use super::editor::{self, Purpose};
+use super::argument::{Argument, folder, inputs, path_of};
+use super::editor::start_run;
 use super::session::Session;
+use super::show::{Purpose, show_file};
 use crate::model::{Mode, Root};
 use crate::process::blocking;
 use crate::workflow::{Inputs, Request, Workflow, find_report, findings};
@@ -51,7 +52,7 @@ pub async fn execute(session: &Arc<Session>, command: &str, value: Option<Value>
     if let Some(&(_, workflow, mode)) = WORKFLOWS.iter().find(|(name, ..)| *name == command) {
         let request = inputs(session, argument)
             .map(|inputs| Request { workflow, inputs: Inputs { mode: mode.or(inputs.mode), ..inputs } });
-        return Ok(Some(json!({ "runId": editor::start_run(session, request) })));
+        return Ok(Some(json!({ "runId": start_run(session, request) })));
     }
     match command {
         "moot.cancel" => session.cancel(argument.run_id.as_ref()),
@@ -63,10 +64,8 @@ pub async fn execute(session: &Arc<Session>, command: &str, value: Option<Value>
         "moot.showReport" => {
             let root = Root::around(&folder(session, &argument)?)?;
             let (path, session) =
-                (find_report(&config(session, &root)?, &root, argument.run_id.as_ref())?, session.clone());
-            tokio::spawn(
-                async move { editor::show_file(&session, None, "Report", &path, Purpose::Read).await },
-            );
+                (find_report(&session.config(&root)?, &root, argument.run_id.as_ref())?, session.clone());
+            tokio::spawn(async move { show_file(&session, None, "Report", &path, Purpose::Read).await });
         }
         _ => bail!("moot has no command `{command}`; it has {}", names().collect::<Vec<_>>().join(", ")),
     }
@@ -77,11 +76,11 @@ fn remove_findings(session: &Session, command: &str, argument: &Argument) -> Res
     if command == "moot.dismiss" {
         let root = Root::around(&folder(session, argument)?)?;
         let name = argument.finding.as_deref().context("moot.dismiss needs `finding`")?;
-        findings::dismiss(&config(session, &root)?, &root, name)?;
+        findings::dismiss(&session.config(&root)?, &root, name)?;
     } else {
         let path = argument.uri.as_deref().map(path_of).transpose()?;
         for root in session.roots() {
-            findings::clear(&config(session, &root)?, &root, path.as_deref().unwrap_or(root.path()), |f| {
+            findings::clear(&session.config(&root)?, &root, path.as_deref().unwrap_or(root.path()), |f| {
                 !f.dismissed
             })?;
         }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use super::documents;
+use super::position;
 use super::session::Session;
 use crate::finding::{attribution, exchange};
 use crate::model::{Finding, Severity};
@@ -34,13 +34,13 @@ pub fn diagnostic(finding: &Finding, range: lsp::Range) -> lsp::Diagnostic {
 pub fn hover(session: &Session, at: &lsp::TextDocumentPositionParams) -> Option<lsp::Hover> {
     let (documents, encoding) = (session.documents.lock(), session.abilities().encoding);
     let document = documents.get(&at.text_document.uri.0)?;
-    let offset = documents::offset(&document.rope, at.position, encoding);
+    let offset = position::offset(&document.rope, at.position, encoding);
     let under = document
         .marks
         .iter()
         .filter(|mark| mark.present && mark.range.start <= offset && offset <= mark.range.end);
     let marks: Vec<_> = under.filter(|mark| mark.finding.stands()).collect();
-    let range = documents::range(&document.rope, &marks.first()?.range, encoding);
+    let range = position::range(&document.rope, &marks.first()?.range, encoding);
     let story = |finding: &Finding| {
         let Finding { id, severity, title, .. } = finding;
         format!("**{id}** · {severity} · {title}\n\n{}", exchange(finding))

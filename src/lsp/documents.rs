@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use ropey::Rope;
 use tower_lsp_server::gen_lsp_types as lsp;
 
+use super::position::offsets;
 use super::uri;
 use crate::finding::{Mark, follow_edit};
-use crate::model::Buffers;
-use crate::text::{Encoding, Position};
+use crate::model::real_path;
+use crate::text::Encoding;
 
 /// By decoded path, in the editor's own spelling of links.
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub struct Document {
 impl Documents {
     pub fn open(&mut self, uri: String, version: i32, text: &str) -> Option<&Document> {
         let key = uri::to_path(&uri)?;
-        let (path, rope) = (uri::real(&key), Rope::from_str(text));
+        let (path, rope) = (real_path(&key), Rope::from_str(text));
         let document = Document { uri, path, version, rope, marks: Vec::new(), marks_moved: true };
         Some(self.0.entry(key).insert_entry(document).into_mut())
     }
@@ -94,45 +94,4 @@ impl Document {
         follow_edit(&mut self.marks, &self.rope, range, text.len());
         self.marks_moved |= !self.marks.is_empty();
     }
-}
-
-/// Those of `documents` whose text is not on disk. Blocks.
-pub fn unsaved(documents: Vec<(PathBuf, Rope)>) -> Buffers {
-    let differs = |(path, rope): (PathBuf, Rope)| {
-        let text = rope.to_string();
-        let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        let is_saved = match std::fs::metadata(&path) {
-            Ok(file) if !file.is_file() => true,
-            Ok(_) => std::fs::read(&path).is_ok_and(|disk| same_but_for_form(&disk, text)),
-            Err(_) => text.trim().is_empty(),
-        };
-        (!is_saved).then(|| (path, Arc::from(text)))
-    };
-    documents.into_iter().filter_map(differs).collect()
-}
-
-/// An editor decodes a file, evens out its line ends and may add a last one. None of that is the user's work.
-fn same_but_for_form(disk: &[u8], buffer: &str) -> bool {
-    if disk == buffer.as_bytes() {
-        return true;
-    }
-    let (disk, buffer) = (crate::text::decode(disk), crate::text::decode(buffer.as_bytes()));
-    disk == buffer || (!disk.ends_with('\n') && buffer.strip_suffix('\n') == Some(&disk))
-}
-
-pub fn offsets(rope: &Rope, range: lsp::Range, encoding: Encoding) -> Range<usize> {
-    let (start, end) = (offset(rope, range.start, encoding), offset(rope, range.end, encoding));
-    start.min(end)..start.max(end)
-}
-
-pub fn offset(rope: &Rope, position: lsp::Position, encoding: Encoding) -> usize {
-    encoding.offset(rope, Position { line: position.line as usize, column: position.character as usize })
-}
-
-pub fn range(rope: &Rope, offsets: &Range<usize>, encoding: Encoding) -> lsp::Range {
-    let position = |offset| {
-        let Position { line, column } = encoding.position(rope, offset);
-        lsp::Position { line: line as u32, character: column as u32 }
-    };
-    lsp::Range { start: position(offsets.start), end: position(offsets.end) }
 }

@@ -13,12 +13,15 @@ mod documents;
 mod edit;
 mod editor;
 mod framing;
+mod position;
 mod progress;
 mod prompt_file;
 mod server;
 mod session;
 mod sheet;
+mod show;
 mod transport;
+mod unsaved;
 mod uri;
 
 pub use transport::serve;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
-use super::client::as_text;
+use super::client::{as_text, without_nulls};
 use super::session::Session;
 use crate::model::{RunId, Usage};
 use crate::text::{one_line, plain};
@@ -188,9 +188,4 @@ impl Drop for Waiting<'_> {
     fn drop(&mut self) {
         self.0.set_question(None);
     }
-}
-
-pub fn without_nulls(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
-    object
 }

@@ -13,12 +13,14 @@ use tokio_util::sync::CancellationToken;
 use super::abilities::Abilities;
 use super::board::Board;
 use super::client::Client;
-use super::documents::{self, Documents};
+use super::documents::Documents;
 use super::edit::Trails;
 use super::prompt_file::PromptFiles;
 use super::sheet::Sheets;
+use super::unsaved::unsaved;
 use super::uri;
-use crate::model::{Buffers, Root, RunId};
+use crate::config::Config;
+use crate::model::{Buffers, Root, RunId, real_path};
 
 pub struct Session {
     pub client: Client,
@@ -73,9 +75,19 @@ impl Session {
         self.abilities.get_or_init(Abilities::default)
     }
 
+    /// With the editor's settings. Blocks.
+    pub fn config(&self, root: &Root) -> anyhow::Result<Config> {
+        let settings = self.settings.lock().clone();
+        Config::load(root, settings.as_ref())
+    }
+
+    pub fn real_folders(&self) -> Vec<PathBuf> {
+        self.folders.lock().iter().map(|folder| folder.real.clone()).collect()
+    }
+
     pub fn add_folder(&self, uri: &str) {
         self.remove_folder(uri);
-        self.folders.lock().extend(uri::to_path(uri).map(|given| Folder { real: uri::real(&given), given }));
+        self.folders.lock().extend(uri::to_path(uri).map(|given| Folder { real: real_path(&given), given }));
     }
 
     pub fn remove_folder(&self, uri: &str) {
@@ -86,7 +98,7 @@ impl Session {
     /// The working folder for a real `path`: its workspace folder, or a repository nested in that.
     /// With no path, the first workspace folder.
     pub fn folder_of(&self, path: Option<&Path>) -> PathBuf {
-        let folders: Vec<_> = self.folders.lock().iter().map(|folder| folder.real.clone()).collect();
+        let folders = self.real_folders();
         let Some(path) = path else {
             return folders.into_iter().next().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         };
@@ -101,7 +113,7 @@ impl Session {
 
     /// The workspaces of all folders and open documents. Blocks.
     pub fn roots(&self) -> Vec<Root> {
-        let mut paths: Vec<_> = self.folders.lock().iter().map(|folder| folder.real.clone()).collect();
+        let mut paths = self.real_folders();
         paths.extend(self.documents.lock().iter().map(|document| document.path.clone()));
         let mut roots: Vec<_> =
             paths.iter().filter_map(|path| Root::around(&self.folder_of(Some(path))).ok()).collect();
@@ -128,7 +140,7 @@ impl Session {
             .iter()
             .map(|document| (document.path.clone(), document.rope.clone()))
             .collect();
-        tokio::task::spawn_blocking(move || documents::unsaved(open)).await.unwrap_or_default()
+        tokio::task::spawn_blocking(move || unsaved(open)).await.unwrap_or_default()
     }
 
     /// Cancels that run, or with `None` every run.

@@ -13,11 +13,11 @@ use tower_lsp_server::gen_lsp_types as lsp;
 
 use super::client::Level;
 use super::code_action::command_action;
-use super::editor::{Purpose, show_file};
 use super::session::Session;
+use super::show::{Purpose, show_file};
 use super::{ask, uri};
 use crate::config::{Dirs, create_private_dir};
-use crate::model::{Cancelled, RunId};
+use crate::model::{Cancelled, RunId, real_path};
 use crate::text::markdown::inert;
 use crate::workflow::{Answer, Kind, Question};
 
@@ -48,7 +48,7 @@ impl Sheets {
             .tempfile_in(&folder)?
             .into_temp_path();
         std::fs::write(&file, text(question))?;
-        let path = uri::real(&file);
+        let path = real_path(&file);
         let (answer, answered) = oneshot::channel();
         self.open.lock().retain(|_, sheet| !sheet.answer.is_closed());
         self.open.lock().insert(path.clone(), Sheet { question: question.clone(), answer });

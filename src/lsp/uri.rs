@@ -34,11 +34,3 @@ pub fn from_path(path: &Path) -> String {
         _ => format!("file://{}", escaped(&slashed)),
     }
 }
-
-/// `path` with links resolved as far as it exists.
-pub fn real(path: &Path) -> PathBuf {
-    let resolved = path
-        .ancestors()
-        .find_map(|known| Some((dunce::canonicalize(known).ok()?, path.strip_prefix(known).ok()?)));
-    resolved.map_or(path.to_owned(), |(known, rest)| known.components().chain(rest.components()).collect())
-}

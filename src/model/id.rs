@@ -5,6 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 macro_rules! id_type {
     ($name:ident) => {
@@ -44,4 +45,9 @@ fn generate(prefix: &str) -> String {
 fn local_zone() -> TimeZone {
     let file = std::env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime"));
     file.and_then(|file| TimeZone::tzif("Local", &file.ok()?).ok()).unwrap_or_else(TimeZone::system)
+}
+
+/// A name for these bytes that is fit for a file: their SHA-256, in hexadecimal.
+pub fn digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

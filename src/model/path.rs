@@ -100,7 +100,7 @@ impl RelPath {
     }
 
     pub fn file_name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or(&self.0)
+        file_name(&self.0)
     }
 }
 
@@ -115,5 +115,51 @@ impl TryFrom<String> for RelPath {
 impl fmt::Display for RelPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
+    }
+}
+
+/// The last part of a path that is joined by `/`.
+pub fn file_name(path: &str) -> &str {
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
+}
+
+/// The starts of a path that is joined by `/`, from the top down, without the root and the path itself.
+pub fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash])
+}
+
+/// Resolves links as far as the path exists, and `..` by spelling after that.
+pub fn real_path(path: &Path) -> PathBuf {
+    if let Ok(real) = dunce::canonicalize(path) {
+        return real;
+    }
+    let mut real = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = real.pop(),
+            Component::CurDir => {}
+            other => real.push(other),
+        }
+        if real.is_symlink() {
+            real = dunce::canonicalize(&real).unwrap_or(real);
+        }
+    }
+    real
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_real_path_follows_links_before_it_climbs_and_need_not_exist() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = real_path(folder.path());
+        std::fs::create_dir_all(top.join("a/b")).unwrap();
+        std::os::unix::fs::symlink("a/b", top.join("link")).unwrap();
+        for (spelled, real) in [("link/new/x", "a/b/new/x"), ("link/../x", "a/x"), ("new/../link/x", "a/b/x")]
+        {
+            assert_eq!(real_path(&top.join(spelled)), top.join(real), "{spelled}");
+        }
     }
 }

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail};
 use super::merge::{Conflict, Rebased, rebase};
 use super::store::{Record, State, Store};
 use super::transaction::{Journal, remove_empty_folders_above};
-use super::{files, name_some, platform};
+use super::{files, platform};
 use crate::model::{Buffers, ChangeSet, ChangeSetId, Content, FileChange, FileKind, RelPath, Root};
 use crate::text;
+use crate::text::name_some;
 
 /// What was really written: the change set, merged with the user's own edits.
 pub struct Applied {

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, bail};
 
 use super::base::Unknown;
 use super::tree::{self, Standing};
-use super::{Stage, files, name_some};
+use super::{Stage, files};
 use crate::model::{ChangeSet, Content, FileChange, RelPath};
 use crate::text;
+use crate::text::name_some;
 
 pub fn changes(stage: &Stage) -> Result<ChangeSet> {
     let (paths, left_out) = candidates(stage)?;

@@ -6,10 +6,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use sha2::{Digest, Sha256};
-
 use super::platform;
-use crate::model::{Content, FileKind, RelPath, Root};
+use crate::model::{Content, FileKind, RelPath, Root, digest, folders_above};
 
 /// Changes whenever the file does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,15 +52,6 @@ fn is_spelled_so(file: &Path) -> bool {
 pub fn obstacle<'a>(top: &Path, path: &'a RelPath) -> Option<&'a str> {
     folders_above(path.as_str())
         .find(|folder| fs::symlink_metadata(top.join(folder)).is_ok_and(|it| !it.is_dir()))
-}
-
-pub fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// From the top down.
-pub fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.match_indices('/').map(|(slash, _)| &path[..slash])
 }
 
 pub fn read(top: &Path, path: &RelPath) -> io::Result<Option<Content>> {
@@ -128,6 +117,5 @@ fn unlock_folders(folder: &Path) {
 
 /// A folder name that stands for one workspace.
 pub fn workspace_key(root: &Root) -> String {
-    let digest = Sha256::digest(root.path().as_os_str().as_encoded_bytes());
-    digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    digest(root.path().as_os_str().as_encoded_bytes())[..16].to_owned()
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use crate::config::glob_from_root;
 use crate::usage;
 
 /// As in `.gitignore`: a glob without a slash matches at any depth, and a folder stands for all in it.
@@ -12,11 +13,8 @@ impl PathGlobs {
     pub fn new(globs: &[String]) -> Result<PathGlobs> {
         let mut set = GlobSetBuilder::new();
         for glob in globs {
-            let glob = glob.trim_end_matches('/');
-            let anywhere = if glob.contains('/') { "" } else { "**/" };
             for inside in ["", "/**"] {
-                let full =
-                    format!("{anywhere}{}{inside}", glob.trim_start_matches("./").trim_start_matches('/'));
+                let full = glob_from_root(glob) + inside;
                 let built = GlobBuilder::new(&full).literal_separator(true).build();
                 set.add(
                     built.map_err(|error| usage!("the config has a bad glob `{glob}`: {}", error.kind()))?,

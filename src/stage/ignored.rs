@@ -2,12 +2,11 @@
 //!
 //! `.ignore` and `.mootignore` only keep files out of prompts: a change to such a file still counts.
 
+use crate::model::Repository;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use super::git::Repository;
 
 /// Folders that nobody writes by hand, ignored even where no rule says so.
 const GENERATED: [&str; 7] =
@@ -52,7 +51,7 @@ impl Rules {
         let folder = top.to_owned();
         let global = Rules::default().under(move || GitignoreBuilder::new(folder).build_global().0);
         match repository {
-            Some(repository) => global.with_file(top, &repository.common.join("info/exclude")),
+            Some(repository) => global.with_file(top, &repository.exclude_file()),
             None => global,
         }
     }

@@ -12,7 +12,7 @@ use super::tree::Tree;
 use super::view::View;
 use super::{PathGlobs, Stage, StageOptions, apply, files, merge};
 use crate::config::{Config, Isolation, create_private_dir};
-use crate::model::{Permission, Root};
+use crate::model::{Permission, Root, folders_above};
 use crate::usage;
 
 /// Where agent CLIs keep their logins and conversations. If the workspace is the home folder, these
@@ -67,8 +67,8 @@ impl Stage {
         let root = self.base.root.clone();
         for (path, text) in options.buffers.under(&root) {
             let in_git = path.as_str().split('/').any(|part| part == ".git");
-            let excluded = files::folders_above(path.as_str())
-                .any(|it| self.scanner.excluded.iter().any(|one| one == it));
+            let excluded =
+                folders_above(path.as_str()).any(|it| self.scanner.excluded.iter().any(|one| one == it));
             if !in_git && !excluded && !self.scanner.secrets.matches(path.as_str()) {
                 let content = apply::as_if_saved(apply::on_disk(&root, &path)?.as_ref(), text);
                 self.laid.insert(path, Some(content));

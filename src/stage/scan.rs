@@ -8,11 +8,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::files::{self, Stamp};
-use super::git::{Index, Repository};
+use super::git::Index;
 use super::ignored::{self, Rules};
 use super::tree::{Checkout, Listed, Standing, Tree};
 use super::{parallel, platform};
 use crate::config::Secrets;
+use crate::model::Repository;
 
 /// With fewer folders waiting than this, threads cost more than they save.
 const WORTH_THREADS: usize = 128;

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, bail};
 use super::store::{Record, Store};
 use super::{files, lease, merge, platform};
 use crate::config::create_private_dir;
-use crate::model::{ChangeSet, Content, FileChange, RelPath};
+use crate::model::{ChangeSet, Content, FileChange, RelPath, folders_above};
 
 /// Only one process at a time writes to workspaces or reads the journal.
 pub struct Journal {
@@ -190,7 +190,7 @@ fn check_unchanged(top: &Path, file: &FileChange) -> Result<()> {
 
 /// Where file `number` may wait for its rename: in each real folder above it, from the top down.
 fn temporaries(changes: &ChangeSet, number: usize) -> impl Iterator<Item = PathBuf> {
-    let inner = files::folders_above(changes.files[number].path.as_str());
+    let inner = folders_above(changes.files[number].path.as_str());
     let folders = std::iter::once("").chain(inner).map(|folder| changes.root.path().join(folder));
     let real = folders.take_while(|folder| fs::symlink_metadata(folder).is_ok_and(|it| it.is_dir()));
     real.map(move |folder| folder.join(format!(".moot-{}-{number}.tmp", changes.id)))
@@ -206,7 +206,7 @@ fn remove_temporaries(changes: &ChangeSet) {
 pub fn remove_empty_folders_above(top: &Path, path: &RelPath) {
     let working = std::env::current_dir().unwrap_or_default();
     if files::obstacle(top, path).is_none() {
-        let folders = files::folders_above(path.as_str()).rev().map(|folder| top.join(folder));
+        let folders = folders_above(path.as_str()).rev().map(|folder| top.join(folder));
         folders.filter(|folder| *folder != working).for_each(|folder| _ = fs::remove_dir(folder));
     }
 }

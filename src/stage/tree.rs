@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::files::{self, Stamp};
-use super::git::{Index, Repository};
-use crate::model::FileKind;
+use super::files::Stamp;
+use super::git::Index;
+use crate::model::{FileKind, Repository, folders_above};
 
 /// Paths are relative to the top and joined by `/`. Every list is sorted.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Tree {
     }
 
     pub fn in_ignored_folder(&self, path: &str) -> bool {
-        files::folders_above(path).any(|folder| has(&self.ignored_folders, folder))
+        folders_above(path).any(|folder| has(&self.ignored_folders, folder))
     }
 
     pub fn checkout_of(&self, path: &str) -> Option<&Checkout> {

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use super::form::with_line_feeds;
+
 /// Reads a config, prompt or plan file with [`decode`].
 pub fn read_text(path: &Path) -> io::Result<String> {
     std::fs::read(path).map(|bytes| decode(&bytes))
@@ -13,7 +15,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 /// Decodes UTF-8, UTF-16 (with or without a byte order mark) or Windows-1252, with `\n` line ends.
 pub fn decode(bytes: &[u8]) -> String {
     let (text, _, _) = guess_encoding(bytes).decode(bytes);
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    with_line_feeds(&text)
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {

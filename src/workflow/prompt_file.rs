@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::{Inputs, Run, conversation, seats, write};
-use crate::call::{CallRequest, rules};
-use crate::context::{self, FieldName, PromptFile};
+use crate::call::CallRequest;
+use crate::context::{FieldName, PromptFile};
 use crate::model::Permission;
 use crate::text::read_text;
 use crate::usage;
@@ -20,16 +20,8 @@ pub async fn run_prompt(run: &Run, inputs: &Inputs) -> Result<String> {
     }
     let file = PromptFile::parse(&text);
     let purpose = file.field(FieldName::Purpose).map_or(text.as_str(), |field| file.value(field)).to_owned();
-    let request = CallRequest {
-        seat: inputs.tools.first().cloned(),
-        rule: file
-            .rule()
-            .filter(|rule| rules::find(run.config(), run.root(), rule).is_ok())
-            .map(str::to_owned),
-        context: context::Request { patterns: file.context(), task: text.clone(), selection: None },
-        prompt: text,
-        ..CallRequest::default()
-    };
+    let request =
+        CallRequest { seat: inputs.tools.first().cloned(), ..CallRequest::of_prompt(&run.caller, &file) };
     if file.mode() != Some(Permission::Write) {
         return conversation::answer(run, &purpose, request).await;
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::context;
 use crate::model::{ChangeSetId, Mode, RunId, Seat, Selection};
 use crate::text::one_line;
+use crate::{context, usage};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
@@ -75,7 +75,16 @@ pub struct Inputs {
     pub reviewer: Option<String>,
 }
 
+pub const MOST_ROUNDS: u32 = 10;
+
 impl Inputs {
+    pub fn check_rounds(&self) -> anyhow::Result<()> {
+        match self.rounds {
+            None | Some(1..=MOST_ROUNDS) => Ok(()),
+            Some(_) => Err(usage!("--rounds must be between 1 and {MOST_ROUNDS}")),
+        }
+    }
+
     /// The context for a call about `task`: the user's patterns and selection.
     pub fn context_for(&self, task: &str) -> context::Request {
         context::Request {

@@ -10,8 +10,8 @@ use super::{Inputs, Run};
 use crate::context::{Pattern, Reason, Scope};
 use crate::model::{Mode, RelPath};
 use crate::process::blocking;
-use crate::stage::name_some;
 use crate::text::markdown::fenced;
+use crate::text::name_some;
 use crate::usage;
 
 const TASK: &str = "Review this change. Find the defects that it brings in or lays open; what it leaves untouched is out of scope.";

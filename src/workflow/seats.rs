@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::{Choice, Run};
 use crate::config::{Config, Tool};
-use crate::finding::count;
 use crate::model::{Mode, Permission, Seat};
+use crate::text::count;
 use crate::usage;
 
 /// More seats cost more than they find, unless the user asks for them.

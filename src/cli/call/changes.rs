@@ -13,7 +13,7 @@ use crate::call::{CallRequest, Caller};
 use crate::cli::{Exit, apply};
 use crate::model::{Buffers, CallEvent, ChangeSet, Fault};
 use crate::process::Captured;
-use crate::stage::{self, Direction, Landing, OnConflict, Store};
+use crate::stage::{self, Direction, Landing, OnConflict};
 use crate::text::plain;
 use crate::workflow::Called;
 use crate::workflow::write::{self, Verdict, Work, Workshop};
@@ -37,7 +37,7 @@ impl Delivery<'_> {
             );
         }
         let landing = Landing {
-            store: self.store(),
+            store: self.caller.store(),
             changes,
             direction: Direction::Apply,
             on_conflict: OnConflict::Refuse,
@@ -47,7 +47,7 @@ impl Delivery<'_> {
 
     /// For the work of a tool that stopped halfway.
     pub fn withhold(&self, changes: &ChangeSet) -> Result<()> {
-        self.store().keep(changes)?;
+        self.caller.store().keep(changes)?;
         let id = &changes.id;
         warn(&format!(
             "the change may be unfinished, so it is not applied; `moot apply {id}` applies it anyway"
@@ -64,10 +64,6 @@ impl Delivery<'_> {
         }
     }
 
-    fn store(&self) -> Store {
-        Store::new(&self.caller.config.dirs.state, &self.caller.root)
-    }
-
     async fn verify(&self, work: Work) -> Result<Work> {
         let id = work.changes.id.clone();
         let work = write::verify(self, work).await.inspect_err(|error| {
@@ -75,7 +71,7 @@ impl Delivery<'_> {
                 self.note(&format!("the change is kept for `moot apply {id}`"));
             }
         })?;
-        self.store().keep(&work.changes)?;
+        self.caller.store().keep(&work.changes)?;
         if let Verdict::Failed(failure) = &work.verdict {
             _ = writeln!(io::stderr(), "\n{}", plain(&failure.markdown()));
         }

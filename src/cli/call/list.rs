@@ -5,13 +5,14 @@ use std::mem;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
+
 use serde_json::json;
 
 use super::table::Table;
 use super::{count, dollars, duration, print_json};
 use crate::cli::Exit;
 use crate::cli::flags::Format;
+use crate::cli::terminal::local_time;
 use crate::config::{Config, Tool};
 use crate::history::{CallRecord, CallStatus, History};
 use crate::model::Usage;
@@ -120,10 +121,6 @@ fn call_cells(call: &CallRecord) -> [String; 9] {
 fn usage_cells(usage: Usage) -> [String; 2] {
     let tokens = Some(usage.tokens()).filter(|&tokens| tokens > 0).map(count);
     [tokens, usage.cost_usd.map(dollars)].map(Option::unwrap_or_default)
-}
-
-pub fn local_time(time: Timestamp, format: &str) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
 /// Unknown for a call that was interrupted.

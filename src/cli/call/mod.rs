@@ -14,14 +14,13 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use anstyle::AnsiColor;
 use anyhow::Result;
 
 pub use arguments::Arguments;
 use arguments::Command;
 
-use super::Exit;
 use super::flags::Format;
+use super::{Exit, terminal};
 use crate::config::{Config, Dirs};
 use crate::history::History;
 use crate::model::{CallId, Root, Usage};
@@ -80,8 +79,7 @@ fn exit_for_cut_off() -> Exit {
 }
 
 fn warn(warning: &str) {
-    let yellow = AnsiColor::Yellow.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{yellow}warning{yellow:#}: {}", plain(warning));
+    _ = writeln!(anstream::stderr(), "{}", terminal::warning(warning));
 }
 
 /// As `1.2k tokens in, 340 out, $0.012`, or nothing if the tool reported nothing.

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::arguments::CallFlags;
 use super::warn;
-use crate::call::{CallRequest, Caller, ReviewTarget, ReviewedChange, rules};
-use crate::context::{self, PromptFile};
+use crate::call::{CallRequest, Caller, ReviewTarget, ReviewedChange};
+use crate::context::PromptFile;
 use crate::model::{CallId, Permission, Seat};
 use crate::text::decode;
 use crate::usage;
@@ -32,13 +32,11 @@ pub fn from_flags(flags: &CallFlags, caller: &Caller) -> Result<CallRequest> {
             "the prompt says `MODE: {hint}`, but this call runs in {mode} mode; only `--mode {hint}` changes that"
         ));
     }
-    let named_rule = fields.rule().filter(|name| rules::find(&caller.config, &caller.root, name).is_ok());
+    let written = CallRequest::of_prompt(caller, &fields);
     Ok(CallRequest {
         seat: Some(seat),
         permission: flags.mode,
-        rule: flags.rule.clone().or(named_rule.map(str::to_owned)),
-        context: context::Request { patterns: fields.context(), task: prompt.clone(), selection: None },
-        prompt,
+        rule: flags.rule.clone().or(written.rule),
         include_dirs: list(&flags.include_dirs).map(PathBuf::from).collect(),
         resume,
         id: flags.id.clone().map(CallId),
@@ -47,7 +45,7 @@ pub fn from_flags(flags: &CallFlags, caller: &Caller) -> Result<CallRequest> {
         no_native: flags.no_native,
         no_fallback: flags.no_fallback,
         review,
-        ..CallRequest::default()
+        ..written
     })
 }
 

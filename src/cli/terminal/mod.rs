@@ -11,6 +11,8 @@ use std::sync::Arc;
 use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use async_trait::async_trait;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::model::{Buffers, ChangeSet, RunId};
 use crate::process::blocking;
@@ -40,6 +42,16 @@ pub fn width() -> usize {
     terminal_size::terminal_size().map_or(100, |(terminal_size::Width(width), _)| usize::from(width).min(120))
 }
 
+/// A line for a stream that drops its styles where they do not belong.
+pub fn warning(message: &str) -> String {
+    let yellow = AnsiColor::Yellow.on_default().bold();
+    format!("{yellow}warning{yellow:#}: {}", plain(message))
+}
+
+pub fn local_time(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
 struct Terminal {
     checklist: Checklist,
 }
@@ -66,8 +78,7 @@ impl Host for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        let yellow = AnsiColor::Yellow.on_default().bold();
-        self.checklist.print(format!("{yellow}warning{yellow:#}: {}", plain(message)));
+        self.checklist.print(warning(message));
     }
 
     async fn show(&self, document: &Document) {

@@ -16,9 +16,9 @@ use parking_lot::{Mutex, MutexGuard};
 
 use self::listing::{Change, Listing};
 use self::watch::Watch;
-use super::scope::{Scope, real_path};
+use super::scope::Scope;
 use super::walk::{Entry, Walker, below, join};
-use crate::model::Root;
+use crate::model::{Root, real_path};
 
 const MOST_COMPLETIONS: usize = 100;
 /// Network and container mounts accept a watch and then report nothing.

@@ -6,7 +6,8 @@ use strsim::osa_distance;
 
 use super::Folders;
 use super::listing::{Listing, letters};
-use crate::context::walk::{file_name, join};
+use crate::context::walk::join;
+use crate::model::file_name;
 
 /// How a name fits what was typed, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,13 +1,13 @@
 //! Changes to the record of calls.
 
 use anyhow::Result;
-use jiff::Timestamp;
+
 use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{CallKey, CallStatus, LogEntry, LogKind};
 use crate::config::Retention;
-use crate::history::{History, Owner};
+use crate::history::{DAY, HOUR, History, Owner, now};
 use crate::model::{CallId, Permission, Root, RunId, Seat, Usage};
 
 pub struct NewCall {
@@ -35,7 +35,6 @@ pub struct CallEnd {
 
 /// So that no one call pays for a long absence.
 const MOST_PRUNED_AT_ONCE: u32 = 50;
-const HOUR_IN_MILLISECONDS: i64 = 60 * 60 * 1000;
 
 impl History {
     /// `None` if the id is taken.
@@ -153,7 +152,7 @@ fn prune(db: &Connection, newest: CallKey, retention: Retention) -> rusqlite::Re
     let delete = "DELETE FROM calls WHERE number IN (
         SELECT number FROM calls WHERE number <= ? AND status != 'running'
         UNION ALL SELECT number FROM calls WHERE started_at < ? AND status != 'running' LIMIT ?)";
-    let oldest_start = now() - i64::from(retention.days) * 24 * HOUR_IN_MILLISECONDS;
+    let oldest_start = now() - i64::from(retention.days) * DAY;
     db.execute(delete, params![newest.0 - i64::from(retention.calls), oldest_start, MOST_PRUNED_AT_ONCE])?;
     prune_to_size(db, retention.megabytes)
 }
@@ -165,7 +164,7 @@ fn prune_to_size(db: &Connection, megabytes: u32) -> rusqlite::Result<()> {
         (SELECT number FROM calls WHERE started_at < ? AND status != 'running' ORDER BY started_at LIMIT 1)";
     for _ in 0..MOST_PRUNED_AT_ONCE {
         let bytes = (pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")?;
-        if bytes <= i64::from(megabytes) << 20 || db.execute(delete, [now() - HOUR_IN_MILLISECONDS])? == 0 {
+        if bytes <= i64::from(megabytes) << 20 || db.execute(delete, [now() - HOUR])? == 0 {
             break;
         }
     }
@@ -178,8 +177,4 @@ pub(super) fn mark_interrupted(db: &Connection) -> rusqlite::Result<()> {
     let owners: Vec<Owner> = running.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
     let mark = "UPDATE calls SET status = 'interrupted' WHERE status = 'running' AND owner = ?";
     owners.iter().filter(|owner| !owner.is_alive()).try_for_each(|owner| db.execute(mark, [owner]).map(drop))
-}
-
-fn now() -> i64 {
-    Timestamp::now().as_millisecond()
 }

@@ -5,22 +5,21 @@ use std::sync::Arc;
 
 use ropey::Rope;
 
-use crate::config::{Config, Dirs};
+use crate::config::Dirs;
 use crate::context::Scope;
 use crate::finding::Mark;
 use crate::history::History;
-use crate::lsp::documents::{self, Document};
+use crate::lsp::documents::Document;
+use crate::lsp::position;
 use crate::lsp::session::Session;
 use crate::model::{FilePath, Finding, Root};
 
 pub fn load(session: &Session) -> anyhow::Result<()> {
-    let (roots, settings) = (session.roots(), session.settings.lock().clone());
-    let config =
-        Root::around(&session.folder_of(None)).and_then(|root| Config::load(&root, settings.as_ref())).ok();
+    let config = Root::around(&session.folder_of(None)).and_then(|root| session.config(&root)).ok();
     *session.board.code_actions.lock() = config.as_ref().map(|config| config.code_actions.clone());
     let mut findings = Vec::new();
     if let Some(history) = History::open_existing(&Dirs::find()?.state)? {
-        for root in roots {
+        for root in session.roots() {
             let kept = history.findings(&root)?.into_iter().filter(|finding| !finding.dismissed);
             findings.extend(kept.map(|finding| (root.clone(), Arc::new(finding))));
         }
@@ -49,9 +48,7 @@ pub fn load(session: &Session) -> anyhow::Result<()> {
         Some((
             file.absolute(),
             marks
-                .map(|mark| {
-                    (mark.finding, documents::range(&rope, &mark.range, session.abilities().encoding))
-                })
+                .map(|mark| (mark.finding, position::range(&rope, &mark.range, session.abilities().encoding)))
                 .collect(),
         ))
     };

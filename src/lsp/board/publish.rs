@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::Range;
 
 use crate::finding::Mark;
-use crate::lsp::diagnostic;
-use crate::lsp::documents::{self, Document};
-use crate::lsp::progress::without_nulls;
+use crate::lsp::client::without_nulls;
+use crate::lsp::documents::Document;
 use crate::lsp::session::Session;
+use crate::lsp::{diagnostic, position};
 use crate::model::Finding;
 
 pub fn publish(session: &Session) {
@@ -90,7 +90,7 @@ fn open_with_marks(session: &Session) -> Vec<Document> {
 }
 
 fn placed(session: &Session, document: &Document) -> Vec<(Arc<Finding>, Range)> {
-    let range = |mark: &Mark| documents::range(&document.rope, &mark.range, session.abilities().encoding);
+    let range = |mark: &Mark| position::range(&document.rope, &mark.range, session.abilities().encoding);
     document
         .marks
         .iter()

@@ -23,7 +23,8 @@ pub use self::trail::Trails;
 use super::session::Session;
 use crate::model::{Cancelled, RelPath};
 use crate::process::blocking;
-use crate::stage::{self, Landing, name_some};
+use crate::stage::{self, Landing};
+use crate::text::name_some;
 use crate::workflow::write::Landed;
 
 const TRIES: usize = 4;

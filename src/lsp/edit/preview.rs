@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::config::{Dirs, create_private_dir};
-use crate::lsp::editor::{Purpose, show_file};
 use crate::lsp::session::Session;
+use crate::lsp::show::{Purpose, show_file};
 use crate::model::{ChangeSet, Content, FileChange, RunId};
 use crate::stage::{self, Store};
 

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::lsp::documents::{self, Document};
+use crate::lsp::documents::Document;
 use crate::lsp::session::Session;
+use crate::lsp::unsaved::unsaved;
 use crate::model::{ChangeSet, Content, FileChange, FileKind, RelPath, Root};
 use crate::stage::{self, Applied, Landing};
 use crate::text;
@@ -66,7 +67,7 @@ impl Plan {
             };
             session.documents.lock().iter().filter(is_touched).cloned().collect()
         };
-        let unsaved = documents::unsaved(open.iter().map(|it| (it.path.clone(), it.rope.clone())).collect());
+        let unsaved = unsaved(open.iter().map(|it| (it.path.clone(), it.rope.clone())).collect());
         let rebased = stage::rebase_on(&landing.changes, &unsaved).with_context(|| landing.consolation())?;
         let applied = rebased.settle(landing.direction, landing.on_conflict)?;
         stage::check(&applied.changes).with_context(|| landing.consolation())?;

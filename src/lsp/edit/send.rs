@@ -11,12 +11,13 @@ use tokio_util::sync::CancellationToken;
 use super::confirm::{self, Fate};
 use super::route::{Operation, Step};
 use super::trail::Following;
-use crate::lsp::documents;
+use crate::lsp::position;
 use crate::lsp::session::Session;
 use crate::model::{Cancelled, RelPath};
 use crate::process::blocking;
-use crate::stage::{self, name_some};
+use crate::stage::{self};
 use crate::text;
+use crate::text::name_some;
 
 /// How long after "applied" the text may take to show it. Editors hold their changes back a little.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -142,7 +143,7 @@ fn workspace_edit(session: &Session, steps: &[Step]) -> Value {
     let abilities = session.abilities();
     let text_edits = |step: &Step| {
         let rope = Rope::from_str(&step.old);
-        let edit = |edit: text::Edit| json!({ "range": documents::range(&rope, &edit.range, abilities.encoding), "newText": edit.text });
+        let edit = |edit: text::Edit| json!({ "range": position::range(&rope, &edit.range, abilities.encoding), "newText": edit.text });
         text::edits(&step.old, &step.new).into_iter().map(edit).collect::<Value>()
     };
     if !abilities.versioned_edits {

@@ -11,7 +11,8 @@ use super::{Prompt, PromptFiles, is_prompt_file};
 use crate::lsp::client::as_text;
 use crate::lsp::code_action::edit_of;
 use crate::lsp::diagnostic::SOURCE;
-use crate::lsp::documents::{self, Document};
+use crate::lsp::documents::Document;
+use crate::lsp::position;
 use crate::lsp::session::Session;
 use crate::model::Buffers;
 
@@ -59,7 +60,7 @@ pub async fn keep_checked(session: Arc<Session>) {
 pub fn fixes(session: &Session, document: &Document, range: lsp::Range) -> Vec<lsp::CodeAction> {
     let checked = session.prompt_files.checked.lock();
     let current = checked.iter().filter(|checked| checked.document.rope.is_instance(&document.rope));
-    let wanted = documents::offsets(&document.rope, range, session.abilities().encoding);
+    let wanted = position::offsets(&document.rope, range, session.abilities().encoding);
     let issues = current.flat_map(|checked| &checked.issues);
     let mut actions = Vec::new();
     for (issue, diagnostic) in
@@ -99,7 +100,7 @@ fn check(session: &Session, document: Document, buffers: Buffers) -> Arc<Checked
         let severity =
             if issue.is_error { lsp::DiagnosticSeverity::Error } else { lsp::DiagnosticSeverity::Warning };
         let diagnostic = lsp::Diagnostic {
-            range: documents::range(&document.rope, &issue.span, session.abilities().encoding),
+            range: position::range(&document.rope, &issue.span, session.abilities().encoding),
             severity: Some(severity),
             code: Some(lsp::Code::String(issue.code.to_owned())),
             source: Some(SOURCE.to_owned()),

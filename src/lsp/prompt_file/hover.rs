@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Prompt;
 use crate::call::rules;
 use crate::context::{FieldName, Match, Pattern, Query, Reason, Resolved, Resolver, pack, tokens_in};
-use crate::text::plain_name;
+use crate::text::{count, plain_name};
 
 const FILES_SHOWN: usize = 12;
 const OMISSIONS_SHOWN: usize = 5;
@@ -60,7 +60,7 @@ fn of_pattern(prompt: &Prompt, pattern: Pattern, mut in_context: Vec<Pattern>) -
         let paths: Vec<&str> = excluded.map(|omission| omission.path.as_str()).collect();
         return Some(format!(
             "**Leaves out {}**\n{}",
-            files(paths.len()),
+            count(paths.len(), "file"),
             list(paths.into_iter(), FILES_SHOWN)
         ));
     }
@@ -79,26 +79,24 @@ fn resolve(prompt: &Prompt, patterns: &[Pattern]) -> Resolved {
 fn describe(prompt: &Prompt, Resolved { files: matches, mut omissions }: Resolved) -> String {
     let scope = &prompt.scope;
     let (mut paths, mut bytes) = (Vec::new(), 0);
-    let mut count = |file: &Match, size: usize| {
+    let mut add = |file: &Match, size: usize| {
         paths.push(scope.label(&file.root, &file.path).into_owned());
         bytes += size;
     };
     if matches.len() <= MOST_READ {
         let unread =
             pack(scope, &Vec::from_iter(&matches), &Query::new("", ""), usize::MAX, |file, piece| {
-                count(file, piece.bytes());
+                add(file, piece.bytes());
                 Ok(())
             });
         omissions.extend(unread.unwrap_or_default());
     } else {
         let sizes = matches.iter().filter_map(|file| Some((file, file.absolute().metadata().ok()?.len())));
-        sizes
-            .filter(|&(_, size)| size <= scope.file_bytes)
-            .for_each(|(file, size)| count(file, size as usize));
+        sizes.filter(|&(_, size)| size <= scope.file_bytes).for_each(|(file, size)| add(file, size as usize));
     }
     paths.dedup();
     let (tokens, budget) = (tokens_in(bytes), prompt.config.context_tokens);
-    let mut text = format!("**{}, about {tokens} tokens**", files(paths.len()));
+    let mut text = format!("**{}, about {tokens} tokens**", count(paths.len(), "file"));
     if tokens > budget {
         _ = write!(text, ". An endpoint or command gets the most relevant {budget}");
     }
@@ -109,10 +107,6 @@ fn describe(prompt: &Prompt, Resolved { files: matches, mut omissions }: Resolve
         _ = write!(text, "\n\nLeft out:\n{}", list(news.iter().map(String::as_str), OMISSIONS_SHOWN));
     }
     text
-}
-
-fn files(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "file" } else { "files" })
 }
 
 fn list<'a>(items: impl ExactSizeIterator<Item = &'a str>, shown: usize) -> String {

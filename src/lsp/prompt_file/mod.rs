@@ -66,10 +66,9 @@ impl Prompt {
     fn empty(session: &Session, path: Option<&Path>) -> Result<Prompt> {
         let folder = session.folder_of(path);
         let root = Root::around(&folder)?;
-        let settings = session.settings.lock().clone();
-        let config = Config::load(&root, settings.as_ref())?;
+        let config = session.config(&root)?;
         let mut scope = Scope::new(&config, &root, &folder);
-        scope.include_dirs = session.folders.lock().iter().map(|folder| folder.real.clone()).collect();
+        scope.include_dirs = session.real_folders();
         Ok(Prompt { file: PromptFile::parse(""), config, scope, index: index(session, &root) })
     }
 

@@ -11,10 +11,10 @@ use super::completion::{self, Kind, Suggestion};
 use super::{Prompt, hover, is_prompt_file};
 use crate::context::{Pattern, Resolver};
 use crate::lsp::code_action::command_action;
-use crate::lsp::documents::{self, Document};
+use crate::lsp::documents::Document;
 use crate::lsp::session::Session;
-use crate::lsp::uri;
-use crate::model::Buffers;
+use crate::lsp::{position, uri};
+use crate::model::{Buffers, real_path};
 
 pub async fn complete(
     session: &Arc<Session>,
@@ -24,10 +24,10 @@ pub async fn complete(
     answer(session, move |session| {
         let (prompt, encoding) =
             (Prompt::of(session, &document, Buffers::default())?, session.abilities().encoding);
-        let cursor = documents::offset(&document.rope, at.position, encoding);
+        let cursor = position::offset(&document.rope, at.position, encoding);
         let (span, suggestions) = completion::at(&prompt, cursor);
         let (typed, range) =
-            (&prompt.file.text()[span.start..cursor], documents::range(&document.rope, &span, encoding));
+            (&prompt.file.text()[span.start..cursor], position::range(&document.rope, &span, encoding));
         let items =
             suggestions.iter().enumerate().map(|(place, suggestion)| item(suggestion, place, typed, range));
         Ok(json!({ "isIncomplete": true, "items": Vec::from_iter(items) }))
@@ -42,7 +42,7 @@ pub async fn complete_free_text(session: &Arc<Session>, params: Value) -> Result
         .ok_or_else(|| Error::invalid_params("`prefix` must be a string"))?
         .to_owned();
     answer(session, move |session| {
-        let path = params["uri"].as_str().and_then(uri::to_path).map(|path| uri::real(&path));
+        let path = params["uri"].as_str().and_then(uri::to_path).map(|path| real_path(&path));
         let entry = |Suggestion { label, insert, kind, .. }| {
             json!({ "label": label, "insertText": insert, "folder": kind == Kind::Folder })
         };
@@ -59,9 +59,9 @@ pub async fn explain(
     let buffers = session.buffers().await;
     answer(session, move |session| {
         let (prompt, encoding) = (Prompt::of(session, &document, buffers)?, session.abilities().encoding);
-        let found = hover::at(&prompt, documents::offset(&document.rope, at.position, encoding));
+        let found = hover::at(&prompt, position::offset(&document.rope, at.position, encoding));
         Ok(json!(found.map(|(span, text)| {
-            let range = documents::range(&document.rope, &span, encoding);
+            let range = position::range(&document.rope, &span, encoding);
             json!({ "range": range, "contents": { "kind": "markdown", "value": text } })
         })))
     })
@@ -76,7 +76,7 @@ pub async fn links(session: &Arc<Session>, uri: &str) -> Result<Option<Vec<lsp::
         let link = |pattern: Pattern| {
             let line = pattern.lines.map(|lines| format!("#L{}", lines.first)).unwrap_or_default();
             let target = session.uri_of(&resolver.named_file(&pattern)?) + &line;
-            let range = documents::range(&document.rope, &pattern.span, session.abilities().encoding);
+            let range = position::range(&document.rope, &pattern.span, session.abilities().encoding);
             Some(json!({ "range": range, "target": target }))
         };
         Ok(Pattern::in_text(prompt.file.text()).into_iter().filter_map(link).collect())

@@ -7,7 +7,7 @@ use std::fs::{self, Metadata};
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
-use super::Repository;
+use crate::model::Repository;
 use crate::stage::{files, platform};
 
 const STAT_LENGTH: usize = 40;

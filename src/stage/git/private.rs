@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::Repository;
+use crate::model::Repository;
 use crate::stage::{files, platform};
 
 /// The copied index knows the sizes and times of the mirror's files, but not their inodes.

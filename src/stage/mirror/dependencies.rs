@@ -7,11 +7,12 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::{fs, io};
 
+use crate::model::file_name;
 use crate::stage::{Plan, files, ignored, platform};
 
 pub fn link(plan: &Plan, mirror: &Path) -> io::Result<()> {
     let folders =
-        plan.tree.ignored_folders.iter().filter(|folder| ignored::holds_dependencies(files::name(folder)));
+        plan.tree.ignored_folders.iter().filter(|folder| ignored::holds_dependencies(file_name(folder)));
     folders
         .into_iter()
         .try_for_each(|folder| link_entries(&plan.root.path().join(folder), &mirror.join(folder)))

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use parking_lot::Mutex;
 
 use super::manifest::Manifest;
-use crate::model::{FileKind, RelPath};
+use crate::model::{FileKind, RelPath, file_name, folders_above};
 use crate::stage::files::{self, Stamp};
 use crate::stage::tree::{self, Listed, Standing, Tree};
 use crate::stage::{Plan, ignored, parallel, platform};
@@ -62,7 +62,7 @@ fn remove_strays(wanted: &Tree, found: &Tree, mirror: &Path) -> io::Result<()> {
     let stray_files = found.paired_with(wanted).filter(|(_, original)| !original.is_some_and(is_mirrored));
     let stray_files = stray_files.map(|(file, _)| &file.path);
     let stray_folders = found.folders.iter().filter(|folder| !tree::has(&wanted.folders, folder));
-    let not_builds = found.ignored_folders.iter().filter(|folder| !ignored::is_bulk(files::name(folder)));
+    let not_builds = found.ignored_folders.iter().filter(|folder| !ignored::is_bulk(file_name(folder)));
     for path in stray_files.chain(&found.secrets).chain(stray_folders).chain(not_builds) {
         files::remove(&mirror.join(path))?;
     }
@@ -71,9 +71,7 @@ fn remove_strays(wanted: &Tree, found: &Tree, mirror: &Path) -> io::Result<()> {
     {
         files::remove(&mirror.join(&checkout.prefix).join(".git"))?;
     }
-    for parent in
-        found.unnameable.iter().map(|path| files::folders_above(path).next_back().unwrap_or_default())
-    {
+    for parent in found.unnameable.iter().map(|path| folders_above(path).next_back().unwrap_or_default()) {
         let entries = fs::read_dir(mirror.join(parent)).into_iter().flatten().flatten();
         entries
             .filter(|it| it.file_name().to_str().is_none())

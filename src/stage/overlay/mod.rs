@@ -10,13 +10,12 @@ use anyhow::{Context, Result, bail};
 
 pub use self::namespace::act_as_helper_if_asked;
 use self::namespace::{Layer, Namespace};
-use super::git::Repository;
 use super::lease::Lease;
 use super::scan::Scanner;
 use super::tree::Tree;
 use super::view::{Touched, View};
 use super::{Plan, files, platform};
-use crate::model::Root;
+use crate::model::{Repository, Root};
 use crate::process::Launch;
 
 pub struct Overlay {

@@ -14,9 +14,6 @@ use super::trigger::Trigger;
 use super::{Inputs, Run, seats};
 use crate::finding::Analysis;
 use crate::model::{Finding, Mode, Selection};
-use crate::usage;
-
-const MOST_ROUNDS: u32 = 10;
 
 /// What a discussion is about.
 #[derive(Clone, Default)]
@@ -64,9 +61,7 @@ pub async fn diagnose(run: &Run, inputs: &Inputs) -> Result<String> {
 pub async fn hold(run: &Run, mode: Mode, topic: &Topic) -> Result<Analysis> {
     let mut topic = topic.clone();
     let seats = seats::fill(run, &topic.inputs.tools, mode)?;
-    if topic.inputs.rounds.is_some_and(|rounds| !(1..=MOST_ROUNDS).contains(&rounds)) {
-        return Err(usage!("--rounds must be between 1 and {MOST_ROUNDS}"));
-    }
+    topic.inputs.check_rounds()?;
     run.check_context(&topic.inputs.context).await?;
     let mut notes = topic.notes.clone();
     if topic.inputs.tools.is_empty() && seats.len() > 1 && seats[0].tool == seats[1].tool {

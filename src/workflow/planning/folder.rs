@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use unicode_width::UnicodeWidthChar;
 
 use super::format::VERSION;
-use crate::model::Root;
+use crate::model::{Root, file_name};
 use crate::text::markdown::inert;
 use crate::usage;
 
@@ -33,7 +33,7 @@ impl Folder {
     }
 
     pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or(&self.path)
+        file_name(&self.path)
     }
 
     /// What the user calls the file `name` in here.

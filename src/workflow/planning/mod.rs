@@ -14,27 +14,16 @@ mod wording;
 
 use crate::finding::shape;
 
-use anyhow::Result;
-
 pub use discuss::discuss;
 pub use execute::execute;
 pub use format::{execution_context_schema, plan_schema};
 pub use lite::lite_plan;
 pub use multi::multi_plan;
 
-use super::Inputs;
-use crate::usage;
+use super::request::MOST_ROUNDS;
 
-const MOST_ROUNDS: u32 = 10;
 /// Where rounds end if nobody is asked and the user set no number.
 const USUAL_ROUNDS: u32 = 3;
-
-fn check_rounds(inputs: &Inputs) -> Result<()> {
-    match inputs.rounds {
-        None | Some(1..=MOST_ROUNDS) => Ok(()),
-        Some(_) => Err(usage!("--rounds must be between 1 and {MOST_ROUNDS}")),
-    }
-}
 
 /// A Markdown list under a line of its own, or nothing if there are no items.
 fn listed<T: AsRef<str>>(heading: &str, items: impl IntoIterator<Item = T>) -> String {

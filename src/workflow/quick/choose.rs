@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::finding::count;
 use crate::model::{Mode, Seat};
+use crate::text::count;
 use crate::usage;
 use crate::workflow::agents::{self, Agent};
 use crate::workflow::analysis::call_count;

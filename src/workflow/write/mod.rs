@@ -1,14 +1,16 @@
 //! From an instruction to a change in the user's files: [`produce`] it, then [`deliver`] it.
 
 mod kept;
+mod land;
 mod offer;
 mod verify;
 mod workshop;
 
 use anyhow::Result;
 
-pub use self::kept::{apply, undo};
-pub use self::offer::{Landed, deliver};
+pub use self::kept::{apply, keep, undo};
+pub use self::land::Landed;
+pub use self::offer::deliver;
 pub use self::verify::{Verdict, run_in_stage, verify};
 pub use self::workshop::{Workshop, announce_first_write};
 use super::prompt::Prompt;

@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{Verdict, Work, produce};
+use super::land::{Landed, land};
+use super::{Verdict, Work, keep, produce};
 use crate::model::{ChangeSet, Fault, RelPath};
 use crate::process::blocking;
-use crate::stage::{self, Applied, Conflicted, Direction, Landing, OnConflict, Store, name_some};
-use crate::text::one_line;
+use crate::stage::{self, Direction};
+use crate::text::{name_some, one_line};
 use crate::workflow::{Choice, Question, Run};
 
 pub struct Delivered {
@@ -14,15 +15,6 @@ pub struct Delivered {
     pub applied: Option<ChangeSet>,
     /// For the end of the run.
     pub message: String,
-}
-
-/// What a host made of a [`Landing`].
-pub struct Landed {
-    pub applied: Applied,
-    /// Files that have the change in the editor only.
-    pub unsaved: Vec<RelPath>,
-    /// Open files that have it on disk only.
-    pub to_reload: Vec<RelPath>,
 }
 
 const CUT_OFF: &str = "the tool ran out of tokens, so its change may be incomplete";
@@ -35,7 +27,7 @@ pub async fn deliver(run: &Run, mut work: Work) -> Result<Delivered> {
             anyhow::ensure!(!work.cut_off, "the tool ran out of tokens before it changed any file");
             return Ok(Delivered { applied: None, message: nothing_changed(&work) });
         }
-        keep(run, &work.changes).await?;
+        keep(&run.caller, &work.changes).await?;
         let id = work.changes.id.clone();
         let accepted = match offer(run, &work).await {
             Err(error) if Fault::of(&error) != Fault::Cancelled => {
@@ -60,15 +52,6 @@ pub async fn deliver(run: &Run, mut work: Work) -> Result<Delivered> {
             }
         }
     }
-}
-
-pub(super) fn store(run: &Run) -> Store {
-    Store::new(&run.config().dirs.state, run.root())
-}
-
-async fn keep(run: &Run, changes: &ChangeSet) -> Result<()> {
-    let (store, changes) = (store(run), changes.clone());
-    blocking(move || store.keep(&changes)).await
 }
 
 fn nothing_changed(work: &Work) -> String {
@@ -165,78 +148,13 @@ async fn as_it_would_land(run: &Run, changes: &ChangeSet) -> Result<ChangeSet> {
     .await
 }
 
-/// Asks what to do about a conflict. `None` means that the user chose `other_way`.
-pub(super) async fn land(
-    run: &Run,
-    changes: &ChangeSet,
-    direction: Direction,
-    other_way: Option<Choice>,
-) -> Result<Option<Landed>> {
-    let mut landing =
-        Landing { store: store(run), changes: changes.clone(), direction, on_conflict: OnConflict::Refuse };
-    let label = if direction == Direction::Apply { "Apply" } else { "Undo" };
-    loop {
-        let error = match run.step(label, run.host.land(landing.clone())).await {
-            Ok(landed) => return Ok(Some(landed)),
-            Err(error) => error,
-        };
-        let Some(conflicted) = error.downcast_ref::<Conflicted>().filter(|_| !run.yes && run.host.can_ask())
-        else {
-            return Err(error);
-        };
-        landing.on_conflict =
-            match run.ask_afresh(about_conflict(conflicted, other_way.clone())).await?.into_string().as_str()
-            {
-                "markers" => OnConflict::Mark,
-                "retry" => OnConflict::Refuse,
-                "stop" => return Err(error),
-                _ => return Ok(None),
-            };
-    }
-}
-
-fn about_conflict(conflicted: &Conflicted, other_way: Option<Choice>) -> Question {
-    let markers = Choice::new("markers", "Write conflict markers", "Both versions, for you to resolve");
-    let later = format!("`moot {} {}` takes it up again", conflicted.direction.verb(), conflicted.id);
-    let options = other_way.into_iter().chain(conflicted.can_be_marked().then_some(markers)).chain([
-        Choice::new("retry", "Try again", "After you have moved your edit out of the way"),
-        Choice::new("stop", "Leave it for later", later),
-    ]);
-    let question =
-        format!("Conflict in {}. Nothing was changed. What now?", name_some(&conflicted.conflicts));
-    Question::one("Conflict", one_line(&question, 400), options.collect())
-}
-
 async fn conclude(run: &Run, work: &Work, accepted: &ChangeSet, landed: Landed) -> Result<Delivered> {
     let mut message = landed.message(Direction::Apply);
     let passed_over = work.changes.files.iter().filter(|file| accepted.file(&file.path).is_none());
     let rest = ChangeSet::new(run.root(), passed_over.cloned());
     if !rest.is_empty() {
-        keep(run, &rest).await?;
+        keep(&run.caller, &rest).await?;
         message += &format!(" The rest is kept as {}.", rest.id);
     }
     Ok(Delivered { applied: Some(landed.applied.changes), message })
-}
-
-impl Landed {
-    pub(super) fn message(&self, direction: Direction) -> String {
-        let Applied { changes, marked } = &self.applied;
-        let mut message = match direction {
-            _ if changes.is_empty() => {
-                format!("Nothing to {}: the files are that way already.", direction.verb())
-            }
-            Direction::Apply => format!("Applied {} to {}.", changes.id, stage::headline(changes)),
-            Direction::Undo => format!("Took back {} in {}.", changes.id, name_some(changes.paths())),
-        };
-        if !marked.is_empty() {
-            message += &format!(" Resolve the conflict markers in {}.", name_some(marked));
-        }
-        if !self.unsaved.is_empty() {
-            message += &format!(" Save {}.", name_some(&self.unsaved));
-        }
-        if !self.to_reload.is_empty() {
-            message += &format!(" Changed on disk, so reload or close: {}.", name_some(&self.to_reload));
-        }
-        one_line(&message, usize::MAX)
-    }
 }

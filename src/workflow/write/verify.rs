@@ -4,13 +4,13 @@ use anyhow::Result;
 use futures_util::FutureExt;
 
 use super::workshop::unless_failed;
-use super::{Work, Workshop};
+use super::{Work, Workshop, keep};
 use crate::call::{CallRequest, Redactor};
 use crate::config::Verify;
 use crate::context;
 use crate::model::{ChangeSet, Permission};
 use crate::process::{self, Captured, Launch, blocking, dispose};
-use crate::stage::{self, Stage, StageOptions, Store};
+use crate::stage::{self, Stage, StageOptions};
 use crate::text::markdown::{fenced, nested};
 use crate::text::one_line;
 use crate::workflow::prompt::Prompt;
@@ -56,9 +56,7 @@ pub async fn verify(shop: &impl Workshop, mut work: Work) -> Result<Work> {
         return Ok(work);
     }
     // The checks may take long, and a cancel must not cost the change.
-    let (store, changes) =
-        (Store::new(&shop.caller().config.dirs.state, &work.changes.root), work.changes.clone());
-    blocking(move || store.keep(&changes)).await?;
+    keep(shop.caller(), &work.changes).await?;
     work.verdict = check(shop, &work, stage).await?;
     let Verdict::Failed(failure) = &work.verdict else { return Ok(work) };
     if let Some(repair) = unless_failed(shop.call("Repair", repair(&work, failure)).await)? {

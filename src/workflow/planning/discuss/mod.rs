@@ -11,10 +11,10 @@ use self::session::Setting;
 use self::synthesis::{Progress, Synthesis};
 use super::brief::{Brief, Instructions};
 use super::reply::{Readable, Replied, phase};
-use super::{MOST_ROUNDS, USUAL_ROUNDS, check_rounds};
+use super::{MOST_ROUNDS, USUAL_ROUNDS};
 use crate::call::CallRequest;
-use crate::finding::count;
 use crate::model::{CallId, Permission, Seat};
+use crate::text::count;
 use crate::text::markdown::nested;
 use crate::workflow::{Choice, Inputs, Question, Run, seats};
 use crate::{context, usage};
@@ -36,7 +36,7 @@ struct Discussion<'a> {
 }
 
 pub async fn discuss(run: &Run, inputs: &Inputs) -> Result<String> {
-    check_rounds(inputs)?;
+    inputs.check_rounds()?;
     let seats = cast(run, &inputs.tools)?;
     let setting = run.once("setting", Setting::find(run, inputs)).await?;
     let brief = Brief::new(run, inputs, setting.topic.clone()).await?;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{RelPath, Root};
-use crate::stage::name_some;
 use crate::text::markdown::fenced;
+use crate::text::name_some;
 use crate::usage;
 use crate::workflow::planning::folder::Folder;
 use crate::workflow::planning::format::parse;

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::finding::{count, find_json};
+use crate::finding::find_json;
+use crate::text::count;
 use crate::text::markdown::nested;
 use crate::workflow::planning::reply::Readable;
 use crate::workflow::planning::{listed, shape, wording};

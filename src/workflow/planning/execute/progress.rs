@@ -7,11 +7,10 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::finding::count;
 use crate::model::{ChangeSet, RelPath, Seat};
-use crate::stage::{self, name_some};
+use crate::stage::{self};
 use crate::text::markdown::nested;
-use crate::text::one_line;
+use crate::text::{count, name_some, one_line};
 use crate::workflow::planning::format::{Plan, Task};
 use crate::workflow::{Called, Run};
 

@@ -6,14 +6,13 @@ use super::progress::Progress;
 use crate::context::Pattern;
 use crate::finding::Analysis;
 use crate::model::{ChangeSet, Mode, Seat};
-use crate::process::blocking;
-use crate::stage::{self, Store};
+use crate::stage;
 use crate::text::markdown::{fenced, nested};
 use crate::workflow::analysis::{self, Topic};
 use crate::workflow::planning::brief::title_of;
 use crate::workflow::planning::format::ExecutionContext;
 use crate::workflow::planning::listed;
-use crate::workflow::{Inputs, Run};
+use crate::workflow::{Inputs, Run, write};
 
 /// Publishes the findings, and leaves the report to the caller.
 pub async fn review(
@@ -24,8 +23,7 @@ pub async fn review(
     seat: Seat,
 ) -> Result<Analysis> {
     // A review that fails or is cancelled must not cost the change.
-    let (store, kept) = (Store::new(&run.config().dirs.state, run.root()), changes.clone());
-    blocking(move || store.keep(&kept)).await?;
+    write::keep(&run.caller, changes).await?;
 
     let done = context.plan_object.tasks.iter().filter(|task| progress.done.contains_key(&task.id));
     let lists = done.map(|task| {

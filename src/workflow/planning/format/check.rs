@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Plan, Task};
 use crate::model::{RelPath, Root};
-use crate::stage::name_some;
+use crate::text::name_some;
 
 /// Also rewrites the absolute paths that lie in the workspace as relative ones.
 pub fn check(plan: &mut Plan, root: &Root) -> Result<()> {

@@ -1,9 +1,8 @@
 //! A plan as people and executors read it.
 
 use super::{Plan, Task};
-use crate::finding::count;
 use crate::text::markdown::{fenced, inert, nested};
-use crate::text::one_line;
+use crate::text::{count, one_line};
 use crate::workflow::planning::listed;
 use crate::workflow::planning::reply::Readable;
 

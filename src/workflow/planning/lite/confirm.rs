@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan_file::{NAME, PlanFile};
 use super::{Groundwork, draft};
-use crate::finding::count;
-use crate::text::one_line;
+use crate::text::{count, one_line};
 use crate::usage;
 use crate::workflow::planning::format::Plan;
 use crate::workflow::planning::reply::phase;

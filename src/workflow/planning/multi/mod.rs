@@ -13,7 +13,7 @@ use super::folder::{Folder, slug};
 use super::lite::{Groundwork, plan_and_execute};
 use super::reply::{Readable, phase};
 use super::staff::Staff;
-use super::{MOST_ROUNDS, USUAL_ROUNDS, check_rounds, listed};
+use super::{MOST_ROUNDS, USUAL_ROUNDS, listed};
 use crate::model::{Mode, Seat};
 use crate::text::one_line;
 use crate::usage;
@@ -34,7 +34,7 @@ pub async fn multi_plan(run: &Run, inputs: &Inputs) -> Result<String> {
     let staff = Staff { run, inputs };
     staff.check_flags()?;
     staff.check_for_writer()?;
-    check_rounds(inputs)?;
+    inputs.check_rounds()?;
     let seats = fill_seats(run, &inputs.tools)?;
     let brief = Brief::of_task(run, inputs, "What should the tools find a solution for?").await?;
     let name = format!("MCP-{}", slug(&brief.title()));

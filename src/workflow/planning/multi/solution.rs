@@ -4,9 +4,8 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::finding::count;
 use crate::text::markdown::nested;
-use crate::text::one_line;
+use crate::text::{count, one_line};
 use crate::workflow::planning::format::typed;
 use crate::workflow::planning::reply::Readable;
 use crate::workflow::planning::{listed, shape};
