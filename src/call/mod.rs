@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::join;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 pub use crate::tool::{ReviewTarget, ReviewedChange};
@@ -119,6 +120,9 @@ impl CallRequest {
     }
 }
 
+/// A run's journal stores this, so a new field needs a default.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct CallOutcome {
     pub id: CallId,
     /// Who really answered, with the model that moot asked for.
@@ -130,6 +134,7 @@ pub struct CallOutcome {
     pub usage: Usage,
     /// For a write: what the tool changed in the seeded stage.
     pub changes: Option<ChangeSet>,
-    /// For a write: still open, so that the change can be verified in it.
+    /// For a write: still open, so that the change can be verified in it. A resumed run has none.
+    #[serde(skip)]
     pub stage: Option<Stage>,
 }

@@ -1,6 +1,7 @@
 //! Supervises child processes: timeouts, cancellation, bounded output, and no orphans.
 
 mod blocking;
+mod git;
 #[cfg(unix)]
 mod guard;
 mod launch;
@@ -17,6 +18,7 @@ use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
 pub use blocking::{blocking, blocking_until, dispose};
+pub use git::Git;
 #[cfg(unix)]
 pub use guard::act_as_guard_if_asked;
 pub use launch::Launch;

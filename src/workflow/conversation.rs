@@ -44,12 +44,17 @@ pub async fn follow_up(run: &Run, inputs: &Inputs) -> Result<String> {
 /// One call whose answer is the run's report.
 pub(super) async fn answer(run: &Run, question: &str, request: CallRequest) -> Result<String> {
     let called = run.call_needed("Answer", request).await?;
-    let (title, cut) = (one_line(question, 100), if called.cut_off { ", but was cut off" } else { "" });
+    let (title, cut) =
+        (one_line(question, 100), if called.outcome.cut_off { ", but was cut off" } else { "" });
     run.report(
         &title,
-        &format!("# {title}\n\n**{}** answered{cut}:\n\n{}\n", called.seat, nested(&called.answer)),
+        &format!(
+            "# {title}\n\n**{}** answered{cut}:\n\n{}\n",
+            called.outcome.seat,
+            nested(&called.outcome.answer)
+        ),
     )?;
-    Ok(format!("{} answered{cut}", called.seat))
+    Ok(format!("{} answered{cut}", called.outcome.seat))
 }
 
 /// The last request again, on the code that `now` points at, if any, and as that code is today.

@@ -4,40 +4,19 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::narration::Narrator;
 use super::{Run, Words};
 use crate::call::{CallOutcome, CallRequest};
-use crate::model::{CallEvent, CallId, Cancelled, ChangeSet, EventSink, Seat, Usage};
-use crate::stage::Stage;
+use crate::model::{CallEvent, Cancelled, EventSink, Seat};
 use crate::text::one_line;
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Called {
-    pub id: CallId,
-    /// Who answered, which after a fallback is not who was asked.
-    pub seat: Seat,
-    pub answer: String,
-    pub cut_off: bool,
-    pub usage: Usage,
-    pub changes: Option<ChangeSet>,
-    /// A write call's stage, still open. A resumed run has none.
-    #[serde(skip)]
-    pub stage: Option<Stage>,
+    pub outcome: CallOutcome,
     /// The step's id on the checklist.
-    #[serde(skip)]
     pub step: String,
     /// Its entry in the journal.
-    #[serde(skip)]
     pub key: String,
-}
-
-impl From<CallOutcome> for Called {
-    fn from(CallOutcome { id, seat, answer, cut_off, usage, changes, stage }: CallOutcome) -> Called {
-        Called { id, seat, answer, cut_off, usage, changes, stage, step: String::new(), key: String::new() }
-    }
 }
 
 impl Run {
@@ -63,26 +42,26 @@ impl Run {
         request.no_fallback |= self.no_fallback;
         request.include_dirs.extend(self.include_dirs.iter().cloned());
         let step = self.checklist.begin(label, seat);
-        let result = match self.journal.recall::<Called>(&key) {
-            Some(called) => Ok(called),
+        let result = match self.journal.recall::<CallOutcome>(&key) {
+            Some(outcome) => Ok(outcome),
             None => self
                 .call_anew(&step, request)
                 .await
-                .and_then(|called| self.journal.record(&key, &called).map(|()| called)),
+                .and_then(|outcome| self.journal.record(&key, &outcome).map(|()| outcome)),
         };
-        if let Ok(called) = &result {
+        if let Ok(outcome) = &result {
             self.checklist.update(&step, |step| {
-                (step.usage, step.seat) = (called.usage, Some(called.seat.to_string()))
+                (step.usage, step.seat) = (outcome.usage, Some(outcome.seat.to_string()))
             });
-            self.results.lock().conversation = vec![called.id.clone()];
+            self.results.lock().conversation = vec![outcome.id.clone()];
         }
         match &result {
-            Ok(called) if called.cut_off && called.changes.is_some() => {
+            Ok(outcome) if outcome.cut_off && outcome.changes.is_some() => {
                 self.checklist.fail(&step, "reached its token limit")
             }
             _ => self.checklist.finish(&step, &result),
         }
-        result.map(|called| Called { step, key, ..called })
+        result.map(|outcome| Called { outcome, step, key })
     }
 
     /// Like [`Run::call`], for a step that the run cannot do without: a failure offers retry, another tool or stop.
@@ -97,7 +76,7 @@ impl Run {
         }
     }
 
-    async fn call_anew(&self, step: &str, mut request: CallRequest) -> Result<Called> {
+    async fn call_anew(&self, step: &str, mut request: CallRequest) -> Result<CallOutcome> {
         if self.cancel.is_cancelled() {
             return Err(Cancelled.into());
         }
@@ -108,7 +87,7 @@ impl Run {
         warnings.lock().iter().for_each(|warning| self.warn(warning));
         #[cfg(debug_assertions)]
         outcome.iter().for_each(panic_if_a_test_asks);
-        outcome.map(Called::from)
+        outcome
     }
 
     fn events(&self, step: &str, request: &CallRequest, warnings: Arc<Mutex<Vec<String>>>) -> EventSink {

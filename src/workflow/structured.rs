@@ -40,11 +40,11 @@ impl Run {
         let repair = again(&request, &first, "repair", prompt);
         let second = self.call_under(format!("{key} repair"), &format!("{label} (repair)"), repair).await?;
         match read(&second, &check) {
-            Ok(value) => Ok((value, Called { changes: first.changes, ..second })),
+            Ok(value) => Ok((value, second)),
             Err(fault) => {
                 // Or every resume would fail on the same two replies.
                 [&first.key, &second.key].into_iter().try_for_each(|key| self.journal.forget(key))?;
-                Err(anyhow!("{}'s reply was invalid, also after one repair: {fault:#}", second.seat))
+                Err(anyhow!("{}'s reply was invalid, also after one repair: {fault:#}", second.outcome.seat))
             }
         }
     }
@@ -70,11 +70,11 @@ impl Run {
 /// A read-only request that has the seat of `earlier` say the same thing better.
 pub fn again(request: &CallRequest, earlier: &Called, step: &str, prompt: String) -> CallRequest {
     CallRequest {
-        seat: Some(earlier.seat.clone()),
+        seat: Some(earlier.outcome.seat.clone()),
         step: step.to_owned(),
         prompt,
         schema: request.schema.clone(),
-        resume: vec![earlier.id.clone()],
+        resume: vec![earlier.outcome.id.clone()],
         context: context::Request::none(),
         no_fallback: true,
         ..CallRequest::default()
@@ -82,8 +82,8 @@ pub fn again(request: &CallRequest, earlier: &Called, step: &str, prompt: String
 }
 
 fn read<T>(called: &Called, check: &impl Fn(Value) -> Result<T>) -> Result<T> {
-    let passing = find_json(&called.answer, |value| check(value.clone()).is_ok());
-    match passing.or_else(|| find_json(&called.answer, Value::is_object)) {
+    let passing = find_json(&called.outcome.answer, |value| check(value.clone()).is_ok());
+    match passing.or_else(|| find_json(&called.outcome.answer, Value::is_object)) {
         Some(scanned) if !scanned.cut_off => check(scanned.value),
         Some(_) => Err(anyhow!("it was cut off before the JSON ended; be briefer")),
         None => Err(anyhow!("it held no valid JSON object")),

@@ -11,18 +11,8 @@ mod slips;
 mod status;
 mod terminal;
 
+use moot_test_support::cart::*;
 use moot_test_support::*;
-
-const CART: &str = "def total(items):\n    sum = 0\n    for i in range(1, len(items)):\n        sum += items[i].price\n    \
-                    return sum / len(items)\n";
-const SKIP: &str = "range(1, len(items))";
-const DIVIDE: &str = "sum / len(items)";
-
-fn cart() -> World {
-    let world = World::with_git();
-    world.write("cart.py", CART);
-    world
-}
 
 fn finding(severity: &str, title: &str, quote: &str) -> Value {
     json!({"severity": severity, "title": title, "detail": format!("Because: {title}."), "file": "cart.py", "quote": quote})
@@ -48,8 +38,4 @@ fn analyze(world: &World, mode: &str) -> Command {
 
 fn report(command: Command) -> Value {
     command.args(["--format", "json"]).success().json()
-}
-
-fn column(list: &Value, key: &str) -> Vec<Value> {
-    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
 }

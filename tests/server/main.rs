@@ -7,18 +7,8 @@ mod questions;
 mod quick;
 mod runs;
 
+use moot_test_support::cart::*;
 use moot_test_support::*;
-
-const CART: &str = "def total(items):\n    sum = 0\n    for i in range(1, len(items)):\n        sum += items[i].price\n    \
-                    return sum / len(items)\n";
-const SKIP: &str = "range(1, len(items))";
-const DIVIDE: &str = "sum / len(items)";
-
-fn cart() -> World {
-    let world = World::with_git();
-    world.write("cart.py", CART);
-    world
-}
 
 fn finding(title: &str, quote: &str, fix: &str) -> Value {
     json!({"severity": "high", "title": title, "detail": "It costs money.", "file": "cart.py", "quote": quote, "fix": fix})
@@ -78,8 +68,4 @@ fn answer(editor: &LspClient, header: &str, answer: Value) -> Value {
 #[track_caller]
 fn pick(editor: &LspClient, header: &str, ids: &[&str]) -> Value {
     answer(editor, header, json!({"ids": ids}))
-}
-
-fn column(list: &Value, key: &str) -> Vec<Value> {
-    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
 }

@@ -9,13 +9,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::progress::{Progress, Transcript};
 use super::warn;
-use crate::call::{CallRequest, Caller};
+use crate::call::{CallOutcome, CallRequest, Caller};
 use crate::cli::{Exit, apply};
 use crate::model::{Buffers, CallEvent, ChangeSet, Fault};
 use crate::process::Captured;
 use crate::stage::{self, Direction, Landing, OnConflict};
 use crate::text::plain;
-use crate::workflow::Called;
 use crate::workflow::write::{self, Verdict, Work, Workshop};
 
 pub struct Delivery<'a> {
@@ -97,7 +96,7 @@ impl Workshop for Delivery<'_> {
         Transcript::default().remark(note);
     }
 
-    async fn call(&self, label: &str, request: CallRequest) -> Result<Called> {
+    async fn call(&self, label: &str, request: CallRequest) -> Result<CallOutcome> {
         let CallRequest { timeout, effort, include_dirs, no_native, no_fallback, .. } = self.request.clone();
         let request = CallRequest { timeout, effort, include_dirs, no_native, no_fallback, ..request };
         let progress = Progress::new(self.streams);
@@ -113,7 +112,7 @@ impl Workshop for Delivery<'_> {
         if let Some(error) = outcome.as_ref().err().filter(|error| Fault::of(error) != Fault::Cancelled) {
             warn(&format!("cannot {label}: {error:#}"));
         }
-        outcome.map(Called::from)
+        outcome
     }
 
     async fn watch(&self, label: &str, command: BoxFuture<'_, Result<Captured>>) -> Result<Captured> {

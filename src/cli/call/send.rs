@@ -47,7 +47,7 @@ async fn send(
     let saved = flags.to_file.as_deref().map(|file| save(&outcome, file)).transpose();
     let cut_off = outcome.cut_off;
     let delivery = Delivery { caller, cancel, streams: flags.stream, request: &request };
-    let work = |outcome: CallOutcome| Work::of_call(&caller.root, &request, outcome.into());
+    let work = |outcome: CallOutcome| Work::of_call(&caller.root, &request, outcome);
     match &outcome.changes {
         Some(changes) if changes.is_empty() => warn(&format!("{} changed no file", outcome.seat)),
         Some(_) if flags.diff => _ = delivery.print_patch(work(outcome)).await?,

@@ -29,7 +29,7 @@ pub async fn take(run: &Run, key: String, label: &str, request: CallRequest) -> 
     let called = run.call_under(key, label, request.clone()).await?;
     let (reading, mut reply) = match read(&called) {
         // A reply that seems cut off, and yet ends as JSON does, has a slip that hides the rest of it.
-        Some((Reading::CutOff, _)) if !called.cut_off && ends_like_json(&called.answer) => {
+        Some((Reading::CutOff, _)) if !called.outcome.cut_off && ends_like_json(&called.outcome.answer) => {
             restate(run, label, &request, &called).await?
         }
         Some(read) => read,
@@ -43,12 +43,12 @@ pub async fn take(run: &Run, key: String, label: &str, request: CallRequest) -> 
         })
         .await?;
     }
-    Ok(Spoken { seat: called.seat, call: called.id, step: called.step, reading, reply })
+    Ok(Spoken { seat: called.outcome.seat, call: called.outcome.id, step: called.step, reading, reply })
 }
 
 fn read(called: &Called) -> Option<(Reading, Reply)> {
-    let mut reply = Reply::read(&called.answer)?;
-    reply.cut_off |= called.cut_off;
+    let mut reply = Reply::read(&called.outcome.answer)?;
+    reply.cut_off |= called.outcome.cut_off;
     Some((if reply.cut_off { Reading::CutOff } else { Reading::Done }, reply))
 }
 
@@ -64,7 +64,7 @@ async fn restate(run: &Run, label: &str, request: &CallRequest, first: &Called) 
     }
     // Or every resume would fail on the same two replies.
     second.iter().chain([first]).try_for_each(|called| run.journal.forget(&called.key))?;
-    Ok((Reading::Unparsed, Reply { summary: first.answer.trim().to_owned(), ..Reply::default() }))
+    Ok((Reading::Unparsed, Reply { summary: first.outcome.answer.trim().to_owned(), ..Reply::default() }))
 }
 
 fn ends_like_json(answer: &str) -> bool {

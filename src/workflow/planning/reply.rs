@@ -30,7 +30,7 @@ impl<T: Readable> Replied<T> {
     /// Also replaces the step's raw words in the live view.
     pub fn new(run: &Run, value: T, called: Called) -> Replied<T> {
         run.host.show_words(&called.step, Words::Instead(inert(value.markdown().trim())));
-        Replied { value, seat: called.seat, call: called.id }
+        Replied { value, seat: called.outcome.seat, call: called.outcome.id }
     }
 }
 

@@ -14,9 +14,8 @@ pub use self::offer::deliver;
 pub use self::verify::{Verdict, run_in_stage, verify};
 pub use self::workshop::{Workshop, announce_first_write};
 use super::prompt::Prompt;
-use super::step::Called;
 use super::{Inputs, Run, seats};
-use crate::call::CallRequest;
+use crate::call::{CallOutcome, CallRequest};
 use crate::model::{CallId, ChangeSet, Permission, Root, Seat};
 use crate::stage::Stage;
 
@@ -61,14 +60,14 @@ impl Work {
         }
     }
 
-    pub fn of_call(root: &Root, request: &CallRequest, called: Called) -> Work {
-        let changes = called.changes.unwrap_or_else(|| ChangeSet::new(root, []));
-        let author = Some(Author { seat: called.seat, call: called.id, answer: called.answer });
+    pub fn of_call(root: &Root, request: &CallRequest, outcome: CallOutcome) -> Work {
+        let changes = outcome.changes.unwrap_or_else(|| ChangeSet::new(root, []));
+        let author = Some(Author { seat: outcome.seat, call: outcome.id, answer: outcome.answer });
         Work {
             author,
             seeds: request.seeds.clone(),
-            cut_off: called.cut_off,
-            stage: called.stage,
+            cut_off: outcome.cut_off,
+            stage: outcome.stage,
             ..Work::new(changes, &request.prompt)
         }
     }
@@ -120,6 +119,6 @@ pub async fn draft(run: &Run, label: &str, mut request: CallRequest) -> Result<W
         request.step = "write".to_owned();
     }
     announce_first_write(&run.caller, |notice| run.warn(notice))?;
-    let work = Work::of_call(run.root(), &request, run.call_needed(label, request.clone()).await?);
+    let work = Work::of_call(run.root(), &request, run.call_needed(label, request.clone()).await?.outcome);
     Ok(Work { recipe: Some(Box::new((label.to_owned(), request))), ..work })
 }

@@ -73,7 +73,7 @@ pub async fn verify(shop: &impl Workshop, mut work: Work) -> Result<Work> {
         shop.note(&Trigger::FailedRepair.note());
         let found = unless_failed(shop.call("Find the root cause", diagnosis(&work, failure)).await)?;
         if let Verdict::Failed(failure) = &mut work.verdict {
-            failure.diagnosis = found.map(|called| called.answer);
+            failure.diagnosis = found.map(|outcome| outcome.answer);
         }
     }
     Ok(work)

@@ -5,11 +5,10 @@ use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
-use crate::call::{CallRequest, Caller};
+use crate::call::{CallOutcome, CallRequest, Caller};
 use crate::model::{Buffers, Fault};
 use crate::process::Captured;
 use crate::text::markdown::fenced;
-use crate::workflow::step::Called;
 use crate::workflow::{Run, Words};
 
 #[async_trait]
@@ -22,7 +21,7 @@ pub trait Workshop: Sync {
 
     fn note(&self, note: &str);
 
-    async fn call(&self, label: &str, request: CallRequest) -> Result<Called>;
+    async fn call(&self, label: &str, request: CallRequest) -> Result<CallOutcome>;
 
     /// Shows that a command is running, and how it ended.
     async fn watch(&self, label: &str, command: BoxFuture<'_, Result<Captured>>) -> Result<Captured>;
@@ -46,8 +45,8 @@ impl Workshop for Run {
         Run::note(self, note);
     }
 
-    async fn call(&self, label: &str, request: CallRequest) -> Result<Called> {
-        Run::call(self, label, request).await
+    async fn call(&self, label: &str, request: CallRequest) -> Result<CallOutcome> {
+        Ok(Run::call(self, label, request).await?.outcome)
     }
 
     async fn watch(&self, label: &str, command: BoxFuture<'_, Result<Captured>>) -> Result<Captured> {

@@ -28,6 +28,7 @@
 
 mod agent;
 mod call_log;
+pub mod cart;
 mod command;
 mod gate;
 mod lsp;
@@ -49,7 +50,7 @@ pub use gate::Gate;
 pub use lsp::{Encoding, LspClient, LspOptions, file_uri, uri_path};
 pub use model_server::{ModelServer, Request, Step};
 pub use nvim::Nvim;
-pub use output::Output;
+pub use output::{Output, column};
 pub use processes::Process;
 pub use programs::{available, moot_binary, pinned, repository, require_loopback_only};
 pub use rustix::process::Signal;

@@ -90,3 +90,8 @@ pub(crate) fn shortened(text: &str, limit: usize) -> String {
     let tail = text.ceil_char_boundary(text.len() - limit / 2);
     format!("{} [… {} bytes …] {}", &text[..head], tail - head, text[tail..].trim_end())
 }
+
+/// One member of each object in a JSON list.
+pub fn column(list: &Value, key: &str) -> Vec<Value> {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}

@@ -166,9 +166,9 @@ async fn speak<T: Readable>(
     read: fn(String) -> T,
 ) -> Result<Replied<T>> {
     let called = run.call_needed(label, request).await?;
-    let mut words = called.answer.clone();
-    if called.cut_off {
-        run.warn(&format!("{label}: {}'s reply was cut off", called.seat));
+    let mut words = called.outcome.answer.clone();
+    if called.outcome.cut_off {
+        run.warn(&format!("{label}: {}'s reply was cut off", called.outcome.seat));
         words = format!("(This reply was cut off before its end.)\n\n{words}");
     }
     Ok(Replied::new(run, read(words), called))

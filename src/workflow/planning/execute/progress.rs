@@ -7,12 +7,13 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::call::CallOutcome;
 use crate::model::{ChangeSet, RelPath, Seat};
 use crate::stage::{self};
 use crate::text::markdown::nested;
 use crate::text::{count, name_some, one_line};
+use crate::workflow::Run;
 use crate::workflow::planning::format::{Plan, Task};
-use crate::workflow::{Called, Run};
 
 const KEY: &str = "execution progress";
 
@@ -55,10 +56,10 @@ impl Progress {
     }
 
     /// Merges a task's changes with those that came in while it worked, or marks it as collided.
-    pub fn finish(&mut self, run: &Run, task: &Task, called: Called) -> Result<()> {
-        let changes = called.changes.unwrap_or_else(|| ChangeSet::new(run.root(), []));
+    pub fn finish(&mut self, run: &Run, task: &Task, outcome: CallOutcome) -> Result<()> {
+        let changes = outcome.changes.unwrap_or_else(|| ChangeSet::new(run.root(), []));
         let done =
-            Done { seat: called.seat, answer: called.answer, files: changes.paths().cloned().collect() };
+            Done { seat: outcome.seat, answer: outcome.answer, files: changes.paths().cloned().collect() };
         let base = self.bases.remove(&task.id).unwrap_or_else(|| self.changes.clone());
         let meanwhile = base.inverse().then(&self.changes);
         match stage::combine(&meanwhile, &changes) {

@@ -36,9 +36,8 @@ pub async fn run_tasks(run: &Run, crew: &Crew<'_>, progress: &mut Progress) -> R
         let Some((task, result)) = running.next().await else { break };
         busy.remove(task.id.as_str());
         match result {
-            Ok(called) => {
-                let key = called.key.clone();
-                progress.finish(run, task, called)?;
+            Ok(Called { outcome, key, .. }) => {
+                progress.finish(run, task, outcome)?;
                 // Its changes fit one base only, and must not be recalled for a later attempt.
                 run.journal.forget(&key)?;
             }
@@ -72,10 +71,10 @@ fn next_tasks<'a>(
 
 async fn attempt(run: &Run, label: &str, request: CallRequest) -> Result<Called> {
     let mut called = run.call_needed(label, request).await?;
-    dispose(called.stage.take()).await;
-    if called.cut_off {
+    dispose(called.outcome.stage.take()).await;
+    if called.outcome.cut_off {
         run.journal.forget(&called.key)?;
-        bail!("{} reached its token limit before it had finished", called.seat);
+        bail!("{} reached its token limit before it had finished", called.outcome.seat);
     }
     Ok(called)
 }
