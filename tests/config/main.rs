@@ -10,6 +10,7 @@ mod from_ccw;
 mod history;
 mod init;
 mod layers;
+mod released;
 mod rules;
 mod trust;
 
