@@ -74,6 +74,7 @@ pub fn run(command: Command) -> Finished {
     let mut command = command.into_std();
     let errors = tempfile::NamedTempFile::new().unwrap();
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.reopen().unwrap());
+    forget_own_peak_memory();
     let start = Instant::now();
     let mut child = command.spawn().unwrap();
     let mut output = io::BufReader::with_capacity(1 << 16, child.stdout.take().unwrap());
@@ -82,6 +83,17 @@ pub fn run(command: Command) -> Finished {
     let time = start.elapsed();
     assert!(status == 0, "{command:?} failed: {}", std::fs::read_to_string(errors.path()).unwrap());
     Finished { time, peak_memory, output_bytes }
+}
+
+/// A child's peak starts at its parent's, which an earlier row may have driven up.
+#[cfg_attr(target_env = "gnu", expect(unsafe_code, reason = "std cannot hand freed memory back"))]
+fn forget_own_peak_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it has no preconditions.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+    _ = std::fs::write("/proc/self/clear_refs", "5");
 }
 
 #[expect(unsafe_code, reason = "std does not report a child's resource usage")]

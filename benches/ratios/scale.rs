@@ -10,6 +10,7 @@ use crate::scenery::{add_tool, file_name, finding, printing, project, source};
 pub const ROWS: &[Row] = &[
     ("scale/files", files),
     ("scale/findings", findings),
+    ("scale/crowded-file", crowded_file),
     ("scale/history", history),
     ("scale/output", output),
 ];
@@ -19,36 +20,57 @@ const CALL: &[&str] = &["cli", "-p", "Is the total right?"];
 fn files() -> Vec<Figure> {
     let worlds = [4_000, 40_000].map(project);
     worlds.iter().for_each(|world| add_tool(world, "instant", "sh", "echo Yes."));
-    compare("A call that ranks 40,000 files", "4,000", &worlds, CALL)
+    compare("A call that ranks 40,000 files", "4,000", &worlds, CALL, 60.0)
 }
 
 /// Each run takes the place of the one before it, finding by finding.
 fn findings() -> Vec<Figure> {
-    let worlds = [500, 5_000].map(|count| {
-        let world = World::new();
-        let files = count / 50;
-        (0..files).for_each(|number| _ = world.write(file_name(number), source(0..500)));
-        let findings: Vec<_> =
-            (0..count).map(|at| finding(&file_name(at % files), at / files * 10)).collect();
-        let reply = json!({"summary": "Many lookups are unsafe.", "findings": findings});
-        add_tool(&world, "finder", "sh", &printing(&world, "finder", &reply));
-        world
-    });
+    let worlds = [500, 5_000].map(|count| with_a_finder(count, count / 50, 500));
     let analyze = ["analyze", "Is the total right?", "--context", &format!("@{}", file_name(0))];
-    let mut figures = compare("A run that raises 5,000 findings again", "500", &worlds, &analyze);
+    let mut figures = compare("A run that raises 5,000 findings again", "500", &worlds, &analyze, 60.0);
     for (world, files) in worlds.iter().zip([10, 100]) {
         (0..files).for_each(|number| _ = world.write(file_name(number), format!("\n{}", source(0..500))));
         let listed = world.moot(["findings", "--format", "json"]).success().stdout;
         assert_eq!(listed.matches("\"key\"").count(), files * 50);
     }
-    figures.extend(compare("`moot findings` after all 5,000 have moved", "500", &worlds, &["findings"]));
+    figures.extend(compare(
+        "`moot findings` after all 5,000 have moved",
+        "500",
+        &worlds,
+        &["findings"],
+        60.0,
+    ));
     figures
+}
+
+fn crowded_file() -> Vec<Figure> {
+    let worlds = [500, 5_000].map(|count| with_a_finder(count, 1, 20_000));
+    let analyze = ["analyze", "Is the total right?", "--context", &format!("@{}", file_name(0))];
+    compare("A run that raises 5,000 findings again, all in one file", "500", &worlds, &analyze, 60.0)
+}
+
+/// Its tool spreads `count` findings evenly over that many files of that many lines.
+fn with_a_finder(count: usize, files: usize, lines: usize) -> World {
+    let world = World::new();
+    (0..files).for_each(|number| _ = world.write(file_name(number), source(0..lines)));
+    let spacing = lines * files / count;
+    let findings: Vec<_> =
+        (0..count).map(|at| finding(&file_name(at % files), at / files * spacing)).collect();
+    let reply = json!({"summary": "Many lookups are unsafe.", "findings": findings});
+    add_tool(&world, "finder", "sh", &printing(&world, "finder", &reply));
+    world
 }
 
 fn history() -> Vec<Figure> {
     let worlds = [10_000, 100_000].map(with_calls_on_record);
-    let mut figures = compare("A call, with 100,000 on record", "10,000", &worlds, CALL);
-    figures.extend(compare("`moot cli show --all` of them", "10,000", &worlds, &["cli", "show", "--all"]));
+    let mut figures = compare("A call, with 100,000 on record", "10,000", &worlds, CALL, 20.0);
+    figures.extend(compare(
+        "`moot cli show --all` of them",
+        "10,000",
+        &worlds,
+        &["cli", "show", "--all"],
+        20.0,
+    ));
     figures
 }
 
@@ -59,10 +81,17 @@ fn output() -> Vec<Figure> {
         add_tool(&world, "talker", "sh", &format!("yes 'and so on, and so forth' | head -c {bytes}"));
         world
     });
-    compare("A call whose answer is 60 MB", "6 MB", &worlds, CALL)
+    // The answer, and the row that SQLite builds of it.
+    compare("A call whose answer is 60 MB", "6 MB", &worlds, CALL, 2.0 * 60.0 + 30.0)
 }
 
-fn compare(work: &str, tenth: &str, [small, large]: &[World; 2], arguments: &[&str]) -> Vec<Figure> {
+fn compare(
+    work: &str,
+    tenth: &str,
+    [small, large]: &[World; 2],
+    arguments: &[&str],
+    megabytes: f64,
+) -> Vec<Figure> {
     let mut peak = 0;
     let at_full_size = || {
         let finished = run(large.moot(arguments));
@@ -70,7 +99,10 @@ fn compare(work: &str, tenth: &str, [small, large]: &[World; 2], arguments: &[&s
         finished.time
     };
     let times = interleaved(7, at_full_size, || run(small.moot(arguments)).time);
-    vec![Figure::ratio(work, tenth, times).at_most(12.0), Figure::memory("Its peak memory", peak)]
+    vec![
+        Figure::ratio(work, tenth, times).at_most(12.0),
+        Figure::memory("Its peak memory", peak).at_most(megabytes),
+    ]
 }
 
 /// Makes one call, and copies its rows.
