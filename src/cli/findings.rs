@@ -96,9 +96,10 @@ fn list(place: Place, format: &str) -> Result<Exit> {
     }
     findings.retain(|finding| finding.stands());
     let all = History::open(&config)?.findings(&root)?;
+    let (short_name, width) = (findings::short_names(&all), terminal::width());
     for mut finding in findings.iter().cloned() {
-        finding.id = findings::short_name(&all, &finding);
-        writeln!(out, "{}\n", report::snippet(&finding, terminal::width()))?;
+        finding.id = short_name(&finding);
+        writeln!(out, "{}\n", report::snippet(&finding, width))?;
     }
     writeln!(out, "{} on record in this workspace", count(findings.len(), "open finding"))?;
     Ok(Exit::Done)

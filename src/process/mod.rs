@@ -1,4 +1,5 @@
-//! Supervises child processes: timeouts, cancellation, bounded output, and no orphans.
+//! Work outside the threads that drive calls. Above all, it supervises child processes: timeouts,
+//! cancellation, bounded output, and no orphans.
 
 mod blocking;
 mod git;

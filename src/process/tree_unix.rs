@@ -54,6 +54,7 @@ fn spawn_with(command: &mut Command, watched: PipeReader) -> io::Result<Child> {
     // No other guard, and so no tool, may start while the descriptor is open to it.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
+    // As a local it is closed before the lock is released.
     let inherited = OwnedFd::from(watched);
     fcntl_setfd(&inherited, FdFlags::empty())?;
     command.spawn()

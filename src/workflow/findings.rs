@@ -1,6 +1,6 @@
 //! A finding's life after its reply: stored, superseded, listed, dismissed, cleared or debated.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -56,11 +56,12 @@ fn is_unchanged_since(old: &Finding, new: &Finding) -> bool {
     lines(old) == lines(new)
 }
 
-/// The shortest name by which the commands find `finding`: its id, unless a newer finding has that too.
-pub fn short_name(all: &[Finding], finding: &Finding) -> String {
-    let is_newest =
-        all.iter().rfind(|other| other.id == finding.id).is_some_and(|newest| newest.run == finding.run);
-    if is_newest { finding.id.clone() } else { finding.key() }
+/// Gives the shortest name by which the commands find one of `all`: its id, unless a newer finding has that too.
+pub fn short_names(all: &[Finding]) -> impl Fn(&Finding) -> String {
+    let newest: HashMap<_, _> = all.iter().map(|finding| (&finding.id, &finding.run)).collect();
+    move |finding| {
+        if newest.get(&finding.id) == Some(&&finding.run) { finding.id.clone() } else { finding.key() }
+    }
 }
 
 /// Stores the proof with the finding. A finding that was reproduced stays so.
