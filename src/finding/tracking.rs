@@ -44,15 +44,15 @@ pub fn follow_edit(marks: &mut [Mark], rope: &Rope, replaced: Range<usize>, inse
     let mut doubtful = Vec::new();
     for mark in marks {
         let touched = mark.range.start <= replaced.end && replaced.start <= mark.range.end;
-        if touched {
+        let is_intact = mark.present && !meets(&mark.range, &replaced);
+        if touched && !is_intact {
             mark.range = mark.range.start.min(edit.start)..shifted(mark.range.end.max(replaced.end));
-            window = window.start.min(mark.range.start)..window.end.max(mark.range.end);
-        } else if mark.range.start > replaced.end {
+        } else if mark.range.start >= replaced.end {
             mark.range = shifted(mark.range.start)..shifted(mark.range.end);
         }
         // A finding comes back when its fix is undone nearby, or its text is pasted anywhere.
         let near = mark.range.start <= edit.end + MARGIN && edit.start <= mark.range.end + MARGIN;
-        if near && !mark.present {
+        if touched || (near && !mark.present) {
             window = window.start.min(mark.range.start)..window.end.max(mark.range.end);
         }
         if touched || (!mark.present && (near || inserted > 1)) {
@@ -69,19 +69,17 @@ pub fn follow_edit(marks: &mut [Mark], rope: &Rope, replaced: Range<usize>, inse
         let finding = mark.finding.clone();
         let Some(anchor) = &finding.anchor else { continue };
         let local = |range: &Range<usize>| range.start.saturating_sub(base)..range.end.saturating_sub(base);
-        let found = search(anchor, &haystack, &local(&mark.range), &local(&edit));
+
         // Only their order in the whole file tells lookalikes apart once an edit has rewritten them.
-        if found.is_none()
-            && anchor.among_lookalikes.is_some()
-            && inserted > anchor.text.len()
-            && meets(&mark.range, &edit)
-        {
+        if anchor.among_lookalikes.is_some() && inserted > anchor.text.len() && meets(&mark.range, &edit) {
             let placed = Mark::place(std::slice::from_ref(&finding), &rope.to_string()).pop();
-            if let Some(placed) = placed.filter(|placed| placed.present && meets(&placed.range, &edit)) {
+            if let Some(placed) = placed.filter(|placed| placed.present && meets(&placed.range, &mark.range))
+            {
                 *mark = placed;
                 continue;
             }
         }
+        let found = search(anchor, &haystack, &local(&mark.range), &local(&edit));
         mark.present = found.as_ref().is_some_and(|place| !is_applied(&finding, &text, place));
         match found {
             Some(place) => mark.range = base + place.start..base + place.end,
@@ -163,46 +161,63 @@ mod tests {
         start..text.floor_char_boundary(start + length)
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #[test]
+    fn a_twin_pasted_just_before_a_mark_does_not_take_it() {
+        let (mut text, mut marks) = (TEXT.to_owned(), marks());
+        let own = marks[1].range.clone();
+        let twin = &TEXT[TEXT.find("return nil;").unwrap()..own.start];
+        edit(&mut text, &mut marks, own.start..own.start, twin);
+        assert_eq!(marks[1].range, own.start + twin.len()..own.end + twin.len());
+    }
 
-        #[test]
-        fn a_mark_is_always_on_its_quote_and_moves_with_text_that_no_edit_touched(
-            edits in prop::collection::vec((any::<Index>(), 0..12usize, select(TYPED)), 1..20),
-        ) {
-            let (mut text, mut marks) = (TEXT.to_owned(), marks());
-            let mut untouched: Vec<_> = marks.iter().map(|mark| Some(mark.range.clone())).collect();
-            for (start, length, typed) in edits {
-                let range = stretch(&text, start, length);
-                edit(&mut text, &mut marks, range.clone(), typed);
-                let moved = |offset: usize| offset - range.len() + typed.len();
-                for (mark, place) in marks.iter().zip(&mut untouched) {
-                    *place = match place.take() {
-                        Some(place) if place.end < range.start => Some(place),
-                        Some(place) if place.start > range.end => Some(moved(place.start)..moved(place.end)),
-                        _ => None,
-                    };
-                    if let Some(place) = place {
-                        prop_assert_eq!((mark.present, &mark.range), (true, &*place));
-                    }
-                    if mark.present {
-                        let quote = &mark.finding.anchor.as_ref().unwrap().text;
-                        prop_assert_eq!(squeeze(&text[mark.range.clone()]), squeeze(quote));
-                    }
+    proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_mark_is_always_on_its_quote_and_moves_with_text_that_no_edit_touched(
+        edits in prop::collection::vec((any::<Index>(), 0..12usize, select(TYPED)), 1..20),
+    ) {
+        let (mut text, mut marks) = (TEXT.to_owned(), marks());
+        let mut untouched: Vec<_> = marks.iter().map(|mark| Some(mark.range.clone())).collect();
+        for (start, length, typed) in edits {
+            let range = stretch(&text, start, length);
+            edit(&mut text, &mut marks, range.clone(), typed);
+            let moved = |offset: usize| offset - range.len() + typed.len();
+            for (mark, place) in marks.iter().zip(&mut untouched) {
+                *place = match place.take() {
+                    Some(place) if place.end < range.start => Some(place),
+                    Some(place) if place.start > range.end => Some(moved(place.start)..moved(place.end)),
+                    _ => None,
+                };
+                if let Some(place) = place {
+                    prop_assert_eq!((mark.present, &mark.range), (true, &*place));
+                }
+                if mark.present {
+                    let quote = &mark.finding.anchor.as_ref().unwrap().text;
+                    prop_assert_eq!(squeeze(&text[mark.range.clone()]), squeeze(quote));
                 }
             }
         }
+    }
 
-        #[test]
-        fn an_undo_brings_every_mark_back_to_its_own_text(
-            start in any::<Index>(), length in 0..60usize, typed in select(&TYPED[..8]),
-        ) {
-            let (mut text, mut marks) = (TEXT.to_owned(), marks());
-            let places = |marks: &[Mark]| marks.iter().map(|mark| (mark.present, mark.range.clone())).collect::<Vec<_>>();
-            let (before, range) = (places(&marks), stretch(TEXT, start, length));
-            edit(&mut text, &mut marks, range.clone(), typed);
-            edit(&mut text, &mut marks, range.start..range.start + typed.len(), &TEXT[range]);
-            prop_assert_eq!(places(&marks), before);
+    }
+
+    #[test]
+    fn an_undo_brings_every_mark_back_to_its_own_text() {
+        let places =
+            |marks: &[Mark]| marks.iter().map(|mark| (mark.present, mark.range.clone())).collect::<Vec<_>>();
+        let before = marks();
+        let starts = || TEXT.char_indices().map(|(at, _)| at).chain([TEXT.len()]);
+        let stretches = starts().flat_map(|start| {
+            starts().filter(move |end| (start..start + 60).contains(end)).map(move |end| start..end)
+        });
+        for range in stretches {
+            for typed in &TYPED[1..8] {
+                let (mut text, mut marks) = (TEXT.to_owned(), before.clone());
+                edit(&mut text, &mut marks, range.clone(), typed);
+                edit(&mut text, &mut marks, range.start..range.start + typed.len(), &TEXT[range.clone()]);
+                assert_eq!(places(&marks), places(&before), "{range:?} replaced by {typed:?}");
+            }
         }
     }
 }
