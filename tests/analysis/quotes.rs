@@ -124,3 +124,17 @@ fn a_fix_for_a_quote_that_stands_twice_on_its_line_is_only_advice() {
     assert_eq!(column(&findings, "fix"), [Value::Null, json!("x")]);
     assert_eq!(findings[0]["detail"], "Suggested: x");
 }
+
+#[test]
+fn who_raised_it_becomes_a_note_where_it_would_not_fit_beside_the_quote() {
+    let world = World::with_git();
+    world.write("cart.py", format!("{}= short(a)\nb = shorter(a)\n", "long_name".repeat(8)));
+    world
+        .tool("ann")
+        .always(reply("", &[claim("cart.py", "short(a)", None), claim("cart.py", "shorter(a)", None)]));
+    let output = analyze(&world, "parallel").success();
+    output
+        .stdout_has("^^^^^^^^\n")
+        .stdout_has("= note: unexamined: raised by ann")
+        .stdout_has("^^ unexamined: raised by ann");
+}

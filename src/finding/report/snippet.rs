@@ -2,12 +2,15 @@
 
 use annotate_snippets::renderer::DecorStyle;
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use unicode_width::UnicodeWidthStr;
 
 use crate::finding::describe::verb;
 use crate::finding::{attribution, location};
 use crate::model::{Finding, Severity};
 use crate::text::{plain, wrap};
 
+/// Room for a line number of five digits and the bars after it.
+const GUTTER: usize = 10;
 /// The width of the gutter and the label that stand before a note.
 const NOTE_INDENT: usize = 14;
 
@@ -27,7 +30,12 @@ pub fn snippet(finding: &Finding, width: usize) -> String {
         let source = format!("{before}{text}{}", plain(&anchor.after).trim_end());
         let first_line = anchor.start.line - before.matches('\n').count();
         let span = before.len()..before.len() + text.len();
-        let quote = AnnotationKind::Primary.span(span.clone()).label(attribution(finding));
+        let mut quote = AnnotationKind::Primary.span(span.clone());
+        let underlined = source[..span.end].lines().next_back().unwrap_or_default().replace('\t', "    ");
+        match attribution(finding) {
+            label if GUTTER + underlined.width() + label.width() < width => quote = quote.label(label),
+            label => notes.insert(0, label),
+        }
         let path = plain(anchor.file.rel.as_str());
         group = group
             .element(Snippet::source(source.clone()).line_start(first_line).path(path).annotation(quote));
