@@ -89,7 +89,6 @@ fn text(analysis: &Analysis) -> String {
         }
         blocks.extend(section.findings.iter().map(|finding| report::snippet(finding, width)));
     }
-
     // Why the run failed is the command's error, and follows on stderr.
     let told = analysis.gaps().len() - usize::from(analysis.failure.is_some());
     let gaps =

@@ -69,7 +69,6 @@ pub fn follow_edit(marks: &mut [Mark], rope: &Rope, replaced: Range<usize>, inse
         let finding = mark.finding.clone();
         let Some(anchor) = &finding.anchor else { continue };
         let local = |range: &Range<usize>| range.start.saturating_sub(base)..range.end.saturating_sub(base);
-
         // Only their order in the whole file tells lookalikes apart once an edit has rewritten them.
         if anchor.among_lookalikes.is_some() && inserted > anchor.text.len() && meets(&mark.range, &edit) {
             let placed = Mark::place(std::slice::from_ref(&finding), &rope.to_string()).pop();

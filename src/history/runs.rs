@@ -40,7 +40,6 @@ const COLUMNS: &str = "id, state, owner, request, conversation";
 impl History {
     pub fn begin_run(&self, id: &RunId, root: &Root, request: &str) -> Result<()> {
         let sql = "INSERT INTO runs (id, root, state, owner, started_at, request) VALUES (?, ?, 'running', ?, ?, ?)";
-
         self.with(|db| db.execute(sql, params![id.0, root.to_string(), Owner::current(), now(), request]))
             .map(drop)
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
-
 use tokio_util::sync::CancellationToken;
 
 use super::client::Level;

@@ -2,11 +2,12 @@
 //!
 //! `.ignore` and `.mootignore` only keep files out of prompts: a change to such a file still counts.
 
-use crate::model::Repository;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::model::Repository;
 
 /// Folders that nobody writes by hand, ignored even where no rule says so.
 const GENERATED: [&str; 7] =

@@ -23,7 +23,6 @@ const MOST_KEPT: usize = 5000;
 /// Those that were dismissed or reproduced before stay so.
 pub fn publish(run: &Run, findings: &mut [Finding]) -> Result<()> {
     mask_neighbours(&run.redactor, findings);
-
     run.caller.history.change_findings(run.root(), |stored| {
         let near = neighbours(&Vec::from_iter(stored.iter().chain(&*findings))).split_off(stored.len());
         let mut superseded = HashSet::new();

@@ -5,7 +5,6 @@ use std::mem;
 
 use anyhow::Result;
 use jiff::Timestamp;
-
 use serde_json::json;
 
 use super::table::Table;

@@ -1,7 +1,6 @@
 //! Changes to the record of calls.
 
 use anyhow::Result;
-
 use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, OptionalExtension, params};
 
