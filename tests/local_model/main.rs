@@ -32,7 +32,11 @@ fn a_challenge_completes_against_a_real_model() {
     for call in calls {
         // The schema keeps even this model to readable JSON, but it seldom stops before the token limit.
         assert!(call["status"] == "done" || call["status"] == "cut-off", "{output}");
-        assert_ne!(call["text"].as_str().unwrap().trim(), "", "{output}");
+        // What it says differs from one processor to the next, and its summary may be empty.
+        let record =
+            world.moot(["cli", "detail", call["id"].as_str().unwrap(), "--format", "json"]).success().json();
+        assert!(record["answer"].as_str().unwrap().contains("\"summary\""), "{record:#}");
+        assert!(record["usage"]["outputTokens"].as_u64().unwrap() > 0, "{record:#}");
     }
     assert_eq!(report["complete"], calls.iter().all(|call| call["status"] == "done"), "{output}");
     before.assert_unchanged();

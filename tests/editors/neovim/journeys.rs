@@ -199,6 +199,7 @@ fn a_crash_fails_the_run_and_restarts_the_server(program: &str) {
 
     command(&terminal, "Moot analyze");
     wait_until("the call", || world.processes().iter().any(|process| process.command == "sleep 3600"));
+    terminal.wait_for("Analyze  ann");
     world
         .processes()
         .iter()
