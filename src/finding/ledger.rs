@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::likeness::{overlap, same_claim};
-use super::neighbours::neighbours;
+use super::neighbours::Neighbours;
 use super::{Claim, Judgement};
 use crate::model::{Finding, RunId, Stance, Verdict};
 
@@ -32,12 +32,9 @@ impl Ledger {
     /// Returns for each claim the id of its new finding, or of the one that already made it.
     pub fn raise(&mut self, seat: &str, claims: &[Claim]) -> Vec<String> {
         let raised: Vec<_> = claims.iter().map(|claim| self.unnumbered(seat, claim.clone())).collect();
-        let near =
-            neighbours(&Vec::from_iter(self.findings.iter().chain(&raised))).split_off(self.findings.len());
-        // For each finding, and then for each claim so far, the index of the finding that it is.
-        let mut places = Vec::from_iter(0..self.findings.len());
+        let mut neighbours = Neighbours::new(&self.findings, &raised);
         let mut listed = HashSet::new();
-        let raise = |(new, near): (Finding, Vec<usize>)| {
+        let raise = |(at, new): (usize, Finding)| {
             let joins = |index: &usize| {
                 let old = &self.findings[*index];
                 // What one reply lists apart stays apart, unless it is a plain repeat. And a seat that
@@ -46,15 +43,15 @@ impl Ledger {
                     && same_claim(old, &new)
                     && !old.seats_that(Stance::Refute).contains(&seat)
             };
-            let joined = near.iter().filter_map(|&earlier| places.get(earlier).copied()).filter(joins).min();
+            let joined = neighbours.of(at).into_iter().find(joins);
             let place = joined.unwrap_or(self.findings.len());
             listed.insert(place);
-            places.push(place);
+            neighbours.file(at, place);
             let Some(index) = joined else { return self.adopt(new) };
             merge(&mut self.findings[index], new);
             self.findings[index].id.clone()
         };
-        raised.into_iter().zip(near).map(raise).collect()
+        raised.into_iter().enumerate().map(raise).collect()
     }
 
     fn unnumbered(&self, seat: &str, claim: Claim) -> Finding {

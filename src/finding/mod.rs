@@ -27,7 +27,7 @@ pub use fix::{reindented, with_line_ends_of};
 pub use json_scan::find_json;
 pub use ledger::Ledger;
 pub use likeness::{overlap, same_claim};
-pub use neighbours::neighbours;
+pub use neighbours::Neighbours;
 pub use reply::{Claim, Judgement, Reply};
 pub use schema::reply_schema;
 pub use sources::Sources;

@@ -1,7 +1,7 @@
-//! Finds the pairs of findings that may make the same claim, without comparing each with all.
+//! Finds the findings that a new one may repeat, without comparing each with all.
 
-use std::collections::HashMap;
-use std::hash::Hash;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, RandomState};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
@@ -11,68 +11,80 @@ use crate::model::{Anchor, Finding};
 /// So much of a quote rules out nearly all that do not hold the whole of it.
 const TELLING_BYTES: usize = 64;
 
-/// For each finding, in order, the positions of the others that it may [`overlap`](super::overlap) or, if
-/// it has no place in the code, repeat. None is missed.
-pub fn neighbours(findings: &[&Finding]) -> Vec<Vec<usize>> {
-    let mut near = vec![Vec::new(); findings.len()];
-    let mut link = |a: usize, b: usize| {
-        if a != b {
-            near[a].push(b);
-            near[b].push(a);
+/// The hash of something that like findings share. A collision costs one more comparison.
+type Sign = u64;
+
+/// Files findings under their signs. It lists no pairs, since a model that loops makes one claim thousands of times.
+pub struct Neighbours {
+    signs_of_new: Vec<Vec<Sign>>,
+    filed: HashMap<Sign, BTreeSet<usize>>,
+}
+
+impl Neighbours {
+    /// Files each of `known` under its position.
+    pub fn new(known: &[Finding], new: &[Finding]) -> Neighbours {
+        let mut signs = signs(&Vec::from_iter(known.iter().chain(new)));
+        let signs_of_new = signs.split_off(known.len());
+        let mut filed: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for (position, signs) in signs.into_iter().enumerate() {
+            signs.into_iter().for_each(|sign| _ = filed.entry(sign).or_default().insert(position));
         }
-    };
-    let numbered = || findings.iter().enumerate();
-    let unplaced = numbered().filter(|(_, finding)| finding.anchor.is_none());
-    link_equals(unplaced.map(|(at, it)| (at, (&it.claimed_file, it.title.to_ascii_lowercase()))), &mut link);
+        Neighbours { signs_of_new, filed }
+    }
+
+    /// In order, the filed positions that `new[at]` may [`overlap`](super::overlap) or, if it has no place in
+    /// the code, repeat. None is missed.
+    pub fn of(&self, at: usize) -> Vec<usize> {
+        let sharing = self.signs_of_new[at].iter().filter_map(|sign| self.filed.get(sign));
+        let mut positions = Vec::from_iter(sharing.flatten().copied());
+        positions.sort();
+        positions.dedup();
+        positions
+    }
+
+    /// Says that `new[at]` is now the known finding at `position`, or part of it.
+    pub fn file(&mut self, at: usize, position: usize) {
+        self.signs_of_new[at]
+            .iter()
+            .for_each(|&sign| _ = self.filed.entry(sign).or_default().insert(position));
+    }
+}
+
+fn signs(findings: &[&Finding]) -> Vec<Vec<Sign>> {
+    let hasher = RandomState::new();
+    let mut signs = vec![Vec::new(); findings.len()];
     let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
-    for (at, anchor) in numbered().filter_map(|(at, finding)| Some((at, finding.anchor.as_ref()?))) {
-        by_file.entry(&anchor.file).or_default().push((at, anchor));
+    for (at, finding) in findings.iter().enumerate() {
+        match &finding.anchor {
+            Some(anchor) => by_file.entry(&anchor.file).or_default().push((at, anchor)),
+            None => {
+                signs[at].push(hasher.hash_one((&finding.claimed_file, finding.title.to_ascii_lowercase())))
+            }
+        }
     }
-    for mut anchors in by_file.into_values().filter(|anchors| anchors.len() > 1) {
-        link_equals(
-            anchors.iter().map(|(at, it)| (*at, (&it.before, &it.after, it.among_lookalikes))),
-            &mut link,
-        );
-        link_nested_quotes(&anchors, &mut link);
-        link_meeting_ranges(&mut anchors, &mut link);
+    for (file, anchors) in by_file.into_iter().filter(|(_, anchors)| anchors.len() > 1) {
+        // Two ranges meet only if both hold the start of one.
+        let starts = BTreeSet::from_iter(anchors.iter().map(|(_, anchor)| anchor.range.start));
+        let unique_quotes = finder_of_unique_quotes(anchors.iter().map(|(_, anchor)| *anchor));
+        for (at, anchor) in anchors {
+            let signs = &mut signs[at];
+            signs.push(hasher.hash_one((file, &anchor.before, &anchor.after, anchor.among_lookalikes)));
+            let held = starts.range(anchor.range.start..).take_while(|&&start| start < anchor.range.end);
+            signs.extend(held.map(|start| hasher.hash_one((file, "start", start))));
+            let quote = squeeze(&anchor.text);
+            let held = unique_quotes.iter().flat_map(|finder| finder.find_overlapping_iter(&quote));
+            signs.extend(held.map(|found| hasher.hash_one((file, "quote", found.pattern()))));
+        }
     }
-    for others in &mut near {
-        others.sort_unstable();
-        others.dedup();
-    }
-    near
+    signs
 }
 
-fn link_equals<K: Eq + Hash>(keys: impl Iterator<Item = (usize, K)>, link: &mut impl FnMut(usize, usize)) {
-    let mut groups: HashMap<K, Vec<usize>> = HashMap::new();
-    for (at, key) in keys {
-        let group = groups.entry(key).or_default();
-        group.iter().for_each(|&earlier| link(earlier, at));
-        group.push(at);
-    }
-}
-
-/// A quote that stood once in its file, with each that holds it.
-fn link_nested_quotes(anchors: &[(usize, &Anchor)], link: &mut impl FnMut(usize, usize)) {
-    let quotes: Vec<_> =
-        anchors.iter().map(|(at, anchor)| (*at, anchor.copies, squeeze(&anchor.text))).collect();
-    let unique: Vec<_> = quotes.iter().filter(|(_, copies, _)| *copies == 1).collect();
-    let starts = unique.iter().map(|(.., quote)| &quote.as_bytes()[..quote.len().min(TELLING_BYTES)]);
-    let mut builder = AhoCorasick::builder();
-    // It fails only past two thousand million states.
-    let Ok(finder) = builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(starts) else { return };
-    for (at, _, quote) in &quotes {
-        finder.find_overlapping_iter(quote).for_each(|found| link(*at, unique[found.pattern().as_usize()].0));
-    }
-}
-
-fn link_meeting_ranges(anchors: &mut [(usize, &Anchor)], link: &mut impl FnMut(usize, usize)) {
-    anchors.sort_by_key(|(_, anchor)| anchor.range.start);
-    for (index, (at, anchor)) in anchors.iter().enumerate() {
-        let inside =
-            anchors[index + 1..].iter().take_while(|(_, later)| later.range.start < anchor.range.end);
-        inside.for_each(|(other, _)| link(*at, *other));
-    }
+/// For the quotes that stood once in their file. It fails only past two thousand million states.
+fn finder_of_unique_quotes<'a>(anchors: impl Iterator<Item = &'a Anchor>) -> Option<AhoCorasick> {
+    let telling = |anchor: &Anchor| Vec::from_iter(squeeze(&anchor.text).bytes().take(TELLING_BYTES));
+    // A set, because repeated patterns make the search cubic.
+    let patterns = BTreeSet::from_iter(anchors.filter(|anchor| anchor.copies == 1).map(telling));
+    AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(patterns).ok()
 }
 
 #[cfg(test)]
@@ -109,7 +121,10 @@ mod tests {
         let (mut like, mut linked, mut all) = (0, 0, 0);
         for mut random in (0..40).map(Rng::with_seed) {
             let findings: Vec<_> = (0..30).map(|_| finding(&mut random)).collect();
-            for (a, near) in neighbours(&Vec::from_iter(&findings)).iter().enumerate() {
+            let neighbours = Neighbours::new(&findings, &findings);
+            for a in 0..findings.len() {
+                let mut near = neighbours.of(a);
+                near.retain(|&b| b != a);
                 for b in (0..findings.len()).filter(|&b| b != a) {
                     let is_like =
                         overlap(&findings[a], &findings[b]) || same_claim(&findings[a], &findings[b]);

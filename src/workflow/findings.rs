@@ -11,7 +11,7 @@ use super::{Inputs, Run};
 use crate::call::Redactor;
 use crate::config::Config;
 use crate::context::Scope;
-use crate::finding::{neighbours, refresh, refresh_all, same_claim};
+use crate::finding::{Neighbours, refresh, refresh_all, same_claim};
 use crate::history::{History, signal_findings_changed};
 use crate::model::{FilePath, Finding, Mode, Root, Selection, Status};
 use crate::usage;
@@ -24,10 +24,14 @@ const MOST_KEPT: usize = 5000;
 pub fn publish(run: &Run, findings: &mut [Finding]) -> Result<()> {
     mask_neighbours(&run.redactor, findings);
     run.caller.history.change_findings(run.root(), |stored| {
-        let near = neighbours(&Vec::from_iter(stored.iter().chain(&*findings))).split_off(stored.len());
+        let neighbours = Neighbours::new(stored, findings);
         let mut superseded = HashSet::new();
-        for (finding, near) in findings.iter_mut().zip(near) {
-            let like = near.iter().filter_map(|&at| stored.get(at)).filter(|old| same_claim(old, finding));
+        for (at, finding) in findings.iter_mut().enumerate() {
+            let like = neighbours
+                .of(at)
+                .into_iter()
+                .map(|position| &stored[position])
+                .filter(|old| same_claim(old, finding));
             let like: Vec<_> = like.collect();
             finding.dismissed = like.iter().any(|old| old.dismissed);
             let proved = like

@@ -36,6 +36,16 @@ fn a_huge_file_is_left_out() {
 }
 
 #[test]
+fn a_claim_that_is_made_thousands_of_times_is_one_finding() {
+    let world = project();
+    let mut looping = reply();
+    looping["findings"] = vec![looping["findings"][0].clone(); 5000].into();
+    world.tool("ann").always(looping);
+    let report = capped(&world, "analyze Well? --context @a.py --format json").success().json();
+    assert_eq!(column(&report["findings"], "title"), ["An empty list divides by zero"]);
+}
+
+#[test]
 fn a_prompt_without_end_is_refused() {
     let world = project();
     world.tool("ann").always("Yes.");
