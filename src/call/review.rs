@@ -1,5 +1,6 @@
 //! The target of codex's own review.
 
+use std::io;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,8 +11,10 @@ use crate::usage;
 
 /// Codex would take a mistyped branch, review nothing and find nothing.
 pub fn check(target: &ReviewTarget, cwd: &Path) -> Result<()> {
-    let git = Git::at(cwd)
-        .map_err(|error| usage!("a review needs a git repository at {}: {error:#}", cwd.display()))?;
+    let git = Git::at(cwd).map_err(|error| match error.is::<io::Error>() {
+        true => error,
+        false => usage!("a review needs a git repository, and {} is in none", cwd.display()),
+    })?;
     let (ReviewedChange::Base(name) | ReviewedChange::Commit(name)) = &target.change else { return Ok(()) };
     if name.starts_with('-') || git.commit(name).is_none() {
         return Err(usage!(

@@ -118,6 +118,15 @@ fn wrong_usage_exits_2_before_any_call() {
 }
 
 #[test]
+fn a_review_tells_a_missing_repository_from_a_missing_git() {
+    let world = World::new();
+    crate::fake_agent(&world, "codex", &[], "exit 9");
+    cli(&world, "--mode review --uncommitted").code(2).stderr_has("is in none");
+    std::fs::remove_file(world.bin().join("git")).unwrap();
+    cli(&world, "--mode review --uncommitted").code(1).stderr_has("cannot run git");
+}
+
+#[test]
 fn with_no_tool_it_says_how_to_get_one() {
     cli(&World::new(), "-p Well?").code(2).stderr_has("moot init");
 }
