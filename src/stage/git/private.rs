@@ -35,23 +35,27 @@ impl Repository {
         ]);
         git.extend(listing(&self.common, &|name| {
             ["refs", "packed-refs", "reftable", "shallow", "info"].contains(&name)
-        }));
+        })?);
         git.extend(listing(&self.own, &|name| {
             name == "index" || name.ends_with("HEAD") || name.starts_with("sharedindex.")
-        }));
+        })?);
         bring_about(&Wanted::Folder(git), &top.join(".git"))
     }
 }
 
-fn listing(folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> BTreeMap<OsString, Wanted> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+fn listing(folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> io::Result<BTreeMap<OsString, Wanted>> {
+    let entries = match fs::read_dir(folder) {
+        // The user's git is at work.
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeMap::new()),
+        entries => entries?.flatten(),
+    };
     let wanted = |path: PathBuf| match path.is_dir() {
-        true => Wanted::Folder(listing(&path, &|name| !name.ends_with(".lock"))),
-        false => Wanted::CopyOf(path),
+        true => listing(&path, &|name| !name.ends_with(".lock")).map(Wanted::Folder),
+        false => Ok(Wanted::CopyOf(path)),
     };
     entries
         .filter(|entry| is_wanted(&entry.file_name().to_string_lossy()))
-        .map(|entry| (entry.file_name(), wanted(entry.path())))
+        .map(|entry| Ok((entry.file_name(), wanted(entry.path())?)))
         .collect()
 }
 
