@@ -170,35 +170,34 @@ mod tests {
     }
 
     proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
-    #[test]
-    fn a_mark_is_always_on_its_quote_and_moves_with_text_that_no_edit_touched(
-        edits in prop::collection::vec((any::<Index>(), 0..12usize, select(TYPED)), 1..20),
-    ) {
-        let (mut text, mut marks) = (TEXT.to_owned(), marks());
-        let mut untouched: Vec<_> = marks.iter().map(|mark| Some(mark.range.clone())).collect();
-        for (start, length, typed) in edits {
-            let range = stretch(&text, start, length);
-            edit(&mut text, &mut marks, range.clone(), typed);
-            let moved = |offset: usize| offset - range.len() + typed.len();
-            for (mark, place) in marks.iter().zip(&mut untouched) {
-                *place = match place.take() {
-                    Some(place) if place.end < range.start => Some(place),
-                    Some(place) if place.start > range.end => Some(moved(place.start)..moved(place.end)),
-                    _ => None,
-                };
-                if let Some(place) = place {
-                    prop_assert_eq!((mark.present, &mark.range), (true, &*place));
-                }
-                if mark.present {
-                    let quote = &mark.finding.anchor.as_ref().unwrap().text;
-                    prop_assert_eq!(squeeze(&text[mark.range.clone()]), squeeze(quote));
+        #[test]
+        fn a_mark_is_always_on_its_quote_and_moves_with_text_that_no_edit_touched(
+            edits in prop::collection::vec((any::<Index>(), 0..12usize, select(TYPED)), 1..20),
+        ) {
+            let (mut text, mut marks) = (TEXT.to_owned(), marks());
+            let mut untouched: Vec<_> = marks.iter().map(|mark| Some(mark.range.clone())).collect();
+            for (start, length, typed) in edits {
+                let range = stretch(&text, start, length);
+                edit(&mut text, &mut marks, range.clone(), typed);
+                let moved = |offset: usize| offset - range.len() + typed.len();
+                for (mark, place) in marks.iter().zip(&mut untouched) {
+                    *place = match place.take() {
+                        Some(place) if place.end < range.start => Some(place),
+                        Some(place) if place.start > range.end => Some(moved(place.start)..moved(place.end)),
+                        _ => None,
+                    };
+                    if let Some(place) = place {
+                        prop_assert_eq!((mark.present, &mark.range), (true, &*place));
+                    }
+                    if mark.present {
+                        let quote = &mark.finding.anchor.as_ref().unwrap().text;
+                        prop_assert_eq!(squeeze(&text[mark.range.clone()]), squeeze(quote));
+                    }
                 }
             }
         }
-    }
-
     }
 
     #[test]
