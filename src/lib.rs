@@ -10,6 +10,7 @@ pub mod context;
 pub mod delivery;
 pub mod diff;
 pub mod discussion;
+pub mod eval;
 pub mod evidence;
 pub mod finding;
 pub mod forge;

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Exit;
 use super::terminal::coloured;
-use super::terminal::figures::local_time;
+use crate::text::figures::local_time;
 use crate::config::Dirs;
 use crate::finding::life;
 use crate::model::{Buffers, ChangeSet, Root};

@@ -56,11 +56,13 @@ enum Format {
     Config,
     Plan,
     ExecutionContext,
+    Cases,
 }
 
 pub fn schema(arguments: SchemaArguments) -> Result<Exit> {
     let schema = match arguments.format {
         Format::Config => crate::config::schema(),
+        Format::Cases => crate::eval::Cases::schema(),
         Format::Plan => crate::planning::plan_schema(),
         Format::ExecutionContext => crate::planning::execution_context_schema(),
     };

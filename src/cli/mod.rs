@@ -9,6 +9,8 @@ mod context;
 mod detach;
 mod doctor;
 mod estimate;
+mod eval;
+mod evaluation;
 mod exit;
 mod findings;
 mod flags;
@@ -68,6 +70,8 @@ enum Command {
     Execute(planning::ExecuteArguments),
     /// List this workspace's findings, or act on one
     Findings(findings::Arguments),
+    /// Measure which of your tools find the bugs in this repository's history
+    Eval(eval::Arguments),
     /// Ask one more question about the last run
     FollowUp(again::FollowUp),
     /// Run the last workflow again, with the same choices
@@ -108,7 +112,7 @@ enum Command {
     Completions(generate::CompletionsArguments),
     /// Print the man page
     Man(generate::ManArguments),
-    /// Print the JSON Schema of the config file, a plan or an execution context
+    /// Print the JSON Schema of the config file, a plan, an execution context or cases for `eval`
     Schema(generate::SchemaArguments),
 }
 
@@ -149,6 +153,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::MultiPlan(arguments) => planning::multi_plan(arguments),
         Command::Execute(arguments) => planning::execute(arguments),
         Command::Findings(arguments) => findings::run(arguments),
+        Command::Eval(arguments) => eval::run(arguments),
         Command::FollowUp(arguments) => again::follow_up(arguments),
         Command::Repeat(arguments) => again::repeat(arguments),
         Command::Resume(arguments) => again::resume(arguments),

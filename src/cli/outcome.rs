@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::estimate::{self, Prompts};
 use super::exit::{self, Exit};
 use super::flags;
-use super::terminal::figures::describe_spending;
+use crate::text::figures::describe_spending;
 use super::terminal::{self, Detail, markdown};
 use crate::context::{CoverageState, FileCoverage};
 use crate::finding::{Analysis, Reading, as_fixed, report};
@@ -45,6 +45,15 @@ enum Format {
     Github,
 }
 
+/// The formats of a result that has no findings.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Prose {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+}
+
 pub fn run(options: RunOptions, request: Request) -> Result<Exit> {
     Output::default().run(options, request.into())
 }
@@ -61,9 +70,17 @@ fn print(text: &str) -> Result<()> {
 
 impl Output {
     pub fn in_format(format: flags::Format) -> Output {
+        Output::in_prose(match format {
+            flags::Format::Text => Prose::Text,
+            flags::Format::Json => Prose::Json,
+        })
+    }
+
+    pub fn in_prose(format: Prose) -> Output {
         let format = match format {
-            flags::Format::Text => Format::Text,
-            flags::Format::Json => Format::Json,
+            Prose::Text => Format::Text,
+            Prose::Markdown => Format::Markdown,
+            Prose::Json => Format::Json,
         };
         Output {
             format,
@@ -124,6 +141,11 @@ impl Output {
                 super::detach::keep_result(analysis)?;
                 print(&self.render(analysis))?
             }
+            (Some(Outcome::Evaluation(evaluation)), report) => match (self.format, report) {
+                (Format::Json, _) => print(&plain_json(evaluation))?,
+                (Format::Markdown, Some(report)) => print(&report.markdown)?,
+                _ => print(&super::evaluation::text(evaluation))?,
+            },
             (Some(Outcome::Fixes(fixes)), _) if self.format == Format::Json => {
                 print(&plain_json(fixes))?
             }
@@ -134,7 +156,7 @@ impl Output {
             (_, None) => {}
         }
         let outcome = ended.result.map_err(|failure| failure.error)?;
-        if self.format != Format::Text || !matches!(outcome, Outcome::Analysis(_)) {
+        if self.format != Format::Text || !matches!(outcome, Outcome::Analysis(_) | Outcome::Evaluation(_)) {
             _ = writeln!(anstream::stderr(), "{}", plain(&outcome.message()));
         }
         match (outcome, self.fail_on) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flags::Format;
-use super::terminal::figures::{describe_spending, duration, local_time, usage_cells};
+use crate::text::figures::{describe_spending, duration, local_time, usage_cells};
 use super::terminal::{Table, markdown};
 use super::{Exit, detach};
 use crate::config::Dirs;

@@ -276,13 +276,17 @@ impl TryFrom<f64> for Seconds {
 
 /// The JSON Schema of a config file.
 pub fn schema() -> Value {
+    schema_of::<Layer>()
+}
+
+pub fn schema_of<T: JsonSchema>() -> Value {
     // Formats such as `uint32` are Rust's, and strict validators refuse them.
     let without_formats =
         RecursiveTransform(|schema: &mut schemars::Schema| _ = schema.remove("format"));
     let settings = SchemaSettings::draft07().with_transform(without_formats);
     settings
         .into_generator()
-        .into_root_schema_for::<Layer>()
+        .into_root_schema_for::<T>()
         .to_value()
 }
 

@@ -28,7 +28,7 @@ pub use add_tools::{NewTool, add_user_tools};
 pub use cli_files::{OPENCODE_FILES, merge_settings, read_settings};
 pub use dirs::{Dirs, create_private_dir};
 pub use endpoint::{Api, EndpointSettings, KeySource};
-pub use format::{Fallback, Isolation, schema};
+pub use format::{Fallback, Isolation, schema, schema_of};
 pub use merged::Untrusted;
 pub use secrets::{Secrets, glob_from_root};
 pub use tool::{AgentCli, Tool, ToolKind, Unavailable};

@@ -58,6 +58,7 @@ pub use rank::rank;
 pub use read::{is_private_key, is_source, text_of};
 pub use render::{Delivery, Rendered};
 pub use resolve::Resolver;
+pub use role::Role;
 pub use scan::FileList;
 pub use scope::Scope;
 pub use snapshot::Snapshot;

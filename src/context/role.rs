@@ -6,7 +6,7 @@ use crate::model::file_name;
 
 /// In the order in which a task is likely to be about them. Of two that fit a file, the later holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub enum Role {
     /// Also whatever is not known to be something else, so that no language is at a loss.
     Source,
     Data,

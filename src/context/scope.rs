@@ -32,8 +32,15 @@ pub(super) struct Place {
 impl Scope {
     pub fn new(config: &Config, root: &Root, cwd: &Path) -> Scope {
         Scope {
-            root: root.clone(),
             cwd: real_path(&root.path().join(cwd)),
+            ..Scope::in_its_root(config, root)
+        }
+    }
+
+    pub fn in_its_root(config: &Config, root: &Root) -> Scope {
+        Scope {
+            root: root.clone(),
+            cwd: root.path().to_owned(),
             include_dirs: Vec::new(),
             buffers: Buffers::default(),
             secrets: config.secrets.clone(),

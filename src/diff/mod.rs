@@ -22,4 +22,5 @@ mod skip;
 pub use change::{
     Change, ChangedFile, FileStatus, Hunk, ReviewedTree, RuleFile, StagedLine, Target,
 };
+pub use objects::Objects;
 pub use read::read;

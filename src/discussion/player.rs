@@ -353,6 +353,7 @@ impl<'a> Player<'a> {
             reading: Reading::Failed,
             text,
             flaw: None,
+            claims: Vec::new(),
         };
         let answer = match outcome {
             Ok(answer) => answer,
@@ -405,6 +406,7 @@ impl<'a> Player<'a> {
             call: Some(answer.call.clone()),
             reading: answer.reading,
             flaw: reply.flaw(),
+            claims: Vec::from_iter(reply.claims.iter().filter(|_| self.run.is_a_trial()).cloned()),
             ..abstention(reply.summary.clone())
         };
         given.extend(

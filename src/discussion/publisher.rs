@@ -21,6 +21,9 @@ pub struct ToHistory;
 #[async_trait]
 impl Publisher for ToHistory {
     async fn publish(&self, run: &Run, findings: &mut Vec<Finding>) -> Result<()> {
+        if run.is_a_trial() {
+            return Ok(());
+        }
         let (id, mut taken) = (run.id().clone(), std::mem::take(findings));
         let stored =
             run.blocking(move |workspace| Ok((store::publish(workspace, &id, &mut taken), taken)));

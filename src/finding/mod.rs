@@ -22,6 +22,7 @@ mod search;
 pub mod shape;
 mod sources;
 pub mod store;
+pub mod tally;
 mod tracking;
 mod turn;
 

@@ -11,6 +11,7 @@ use super::life::{self, Checkout};
 use super::likeness::{is_dismissed_with, same_claim};
 use super::neighbours::Neighbours;
 use super::search::Haystack;
+use super::tally;
 use super::tracking::Mark;
 use crate::call::{Redactor, Workspace};
 use crate::config::Config;
@@ -32,11 +33,11 @@ pub fn publish(workspace: &Workspace, run: &RunId, findings: &mut [Finding]) -> 
         .iter_mut()
         .for_each(|it| it.origin.clone_from(&checkout.origin));
     let nearby = |finding: &Finding| finding.anchor.as_ref().map(|it| it.nearby.clone());
-    workspace
+    let retired = workspace
         .history
         .change_findings(&workspace.root, |stored| {
             let neighbours = Neighbours::new(stored, findings);
-            let mut superseded = HashSet::new();
+            let (mut superseded, mut retired) = (HashSet::new(), Vec::new());
             for (at, finding) in findings.iter_mut().enumerate() {
                 let like = neighbours
                     .of(at)
@@ -67,19 +68,28 @@ pub fn publish(workspace: &Workspace, run: &RunId, findings: &mut [Finding]) -> 
                 let is_here = |old: &&&Finding| {
                     nearby(old) == nearby(finding) || checkout.continues(old.branch())
                 };
-                superseded.extend(like.iter().filter(is_here).map(|old| old.key()));
+                for &old in like.iter().filter(is_here) {
+                    superseded.insert(old.key());
+                    // An author that has not raised it again keeps its credit.
+                    let mut authors = old.raised_by.iter();
+                    if old.run != *run && !authors.all(|seat| finding.was_raised_by(seat)) {
+                        retired.push(old.clone());
+                    }
+                }
             }
             // What has no place in the code, or fell, is of interest only until the next run's findings.
             let lasts = |old: &Finding| {
                 findings.is_empty() || old.dismissed || (old.stands() && old.anchor.is_some())
             };
-            stored.retain(|old| old.run != *run && lasts(old) && !superseded.contains(&old.key()));
-            let mut excess = (stored.len() + findings.len()).saturating_sub(MOST_KEPT);
-            stored.retain(|old| {
-                old.dismissed || excess.checked_sub(1).map(|left| excess = left).is_none()
-            });
+            stored.retain(|old| old.run != *run && !superseded.contains(&old.key()));
+            retired.extend(stored.extract_if(.., |old| !lasts(old)));
+            let excess = (stored.len() + findings.len()).saturating_sub(MOST_KEPT);
+            let oldest = stored.extract_if(.., |old| !old.dismissed).take(excess);
+            retired.extend(oldest);
             stored.extend(findings.iter().cloned());
-        })
+            retired
+        })?;
+    tally::retire(&workspace.history, &workspace.root, &retired, None)
 }
 
 /// Whether the lines that `new` quotes were there when `old` was raised.
@@ -262,13 +272,13 @@ pub fn clear(
             .map_or(root.path().to_owned(), |anchor| anchor.file.absolute())
             .starts_with(path)
     };
-    let cleared = History::open(config)?.change_findings(root, |stored| {
-        stored
-            .extract_if(.., |finding| wanted(finding) && lies_under(finding))
-            .count()
+    let history = History::open(config)?;
+    let cleared = history.change_findings(root, |stored| {
+        Vec::from_iter(stored.extract_if(.., |finding| wanted(finding) && lies_under(finding)))
     })?;
     signal_findings_changed(&config.dirs.state);
-    Ok(cleared)
+    let scope = Scope::in_its_root(config, root);
+    tally::retire(&history, root, &cleared, Some(&scope)).map(|()| cleared.len())
 }
 
 /// The finding with this key, or the newest with this id.

@@ -1,5 +1,6 @@
 //! What one seat did in a discussion.
 
+use super::claim::Claim;
 use crate::model::{CallId, Seat};
 
 #[derive(Debug, Clone)]
@@ -18,6 +19,8 @@ pub struct Turn {
     pub text: String,
     /// Why the reply is partial, in words that go on from "its reply".
     pub flaw: Option<String>,
+    /// What it raised, before any merging. Only a trial keeps this.
+    pub claims: Vec<Claim>,
 }
 
 impl Turn {

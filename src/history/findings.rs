@@ -12,7 +12,7 @@ use crate::model::{Finding, Root, digest};
 impl History {
     /// Oldest first.
     pub fn findings(&self, root: &Root) -> Result<Vec<Finding>> {
-        self.with(|db| load(db, root))
+        self.with(|db| load(db, root, |_, _| {}))
     }
 
     /// Lets `change` edit the workspace's findings, with no other process in between.
@@ -23,12 +23,11 @@ impl History {
     ) -> Result<T> {
         self.with(|db| {
             let db = db.transaction()?;
-            let mut findings = load(&db, root)?;
             // A digest of each tells what has changed, at a fraction of a copy's memory.
             let mut before = HashMap::new();
-            for finding in &findings {
-                before.insert(finding.key(), digest(as_json(finding)?.as_bytes()));
-            }
+            let mut findings = load(&db, root, |finding, json| {
+                before.insert(finding.key(), digest(json.as_bytes()));
+            })?;
             let result = change(&mut findings);
             let upsert = "INSERT INTO findings (root, key, finding) VALUES (?, ?, ?) \
                           ON CONFLICT (key) DO UPDATE SET finding = excluded.finding";
@@ -68,12 +67,16 @@ fn as_json(finding: &Finding) -> rusqlite::Result<String> {
     serde_json::to_string(finding).map_err(|it| rusqlite::Error::ToSqlConversionFailure(it.into()))
 }
 
-fn load(db: &Connection, root: &Root) -> rusqlite::Result<Vec<Finding>> {
+/// `note` is shown each finding with its stored form.
+fn load(db: &Connection, root: &Root, mut note: impl FnMut(&Finding, &str)) -> rusqlite::Result<Vec<Finding>> {
     let mut select = db.prepare("SELECT finding FROM findings WHERE root = ? ORDER BY number")?;
     let parse = |row: &rusqlite::Row<'_>| {
-        serde_json::from_str(row.get_ref(0)?.as_str()?).map_err(|error| {
+        let json = row.get_ref(0)?.as_str()?;
+        let finding = serde_json::from_str(json).map_err(|error| {
             rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into())
-        })
+        })?;
+        note(&finding, json);
+        Ok(finding)
     };
     select.query_map([root.to_string()], parse)?.collect()
 }

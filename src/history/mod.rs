@@ -8,6 +8,7 @@ mod journal;
 mod owner;
 mod review_memory;
 mod runs;
+mod tally;
 
 use std::path::Path;
 use std::sync::Arc;

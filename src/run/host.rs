@@ -28,6 +28,9 @@ pub trait Host: Send + Sync {
 
     fn show_words(&self, step: &str, words: Words);
 
+    /// How many of a long run's equal parts are over.
+    fn show_progress(&self, _done: usize, _all: usize) {}
+
     fn warn(&self, message: &str);
 
     /// Shows something to read, usually before a question about it.

@@ -18,6 +18,7 @@ mod state;
 mod step;
 mod step_id;
 mod steps;
+mod trial;
 mod typed;
 mod warnings;
 

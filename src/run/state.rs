@@ -30,7 +30,7 @@ pub struct Run {
     pub(super) options: RunOptions,
     pub(super) cancel: CancellationToken,
     pub(super) checklist: Checklist,
-    pub(super) journal: Journal,
+    pub(super) journal: Arc<Journal>,
     pub(super) warnings: Warnings,
     pub(super) title: Mutex<Title>,
     /// The calls that a follow-up question continues.
@@ -40,7 +40,8 @@ pub struct Run {
     /// Held while a question is open, so that there is one at a time.
     pub(super) asking: tokio::sync::Mutex<()>,
     /// Without the unsaved text.
-    scope: Scope,
+    pub(super) scope: Scope,
+    pub(super) is_a_trial: bool,
 }
 
 /// How much of a run goes into the history.
@@ -84,9 +85,10 @@ impl Run {
         host.show_title(&title.to_string());
         Ok(Run {
             journal: match record {
-                Record::Whole => Journal::open(&workspace, &id)?,
-                Record::CallsOnly => Journal::default(),
+                Record::Whole => Journal::open(&workspace, &id)?.into(),
+                Record::CallsOnly => Arc::default(),
             },
+            is_a_trial: false,
             checklist: Checklist::new(host.clone()),
             warnings: Warnings::new(host.clone()),
             title: Mutex::new(title),

@@ -3,6 +3,7 @@
 mod decode;
 mod diff;
 mod edit;
+pub mod figures;
 mod form;
 pub mod markdown;
 mod merge;

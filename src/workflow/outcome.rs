@@ -9,6 +9,7 @@ use super::quick::QuickResult;
 use super::review::Estimate;
 use crate::delivery::Delivered;
 use crate::discussion::report_on;
+use crate::eval::Evaluation;
 use crate::finding::Analysis;
 use crate::planning::Planned;
 use crate::run::Report;
@@ -19,6 +20,7 @@ pub enum Outcome {
     Call(CallResult),
     Change(Delivered),
     Estimate(Estimate),
+    Evaluation(Evaluation),
     Fixes(Fixes),
     Plan(Planned),
     Proof(Proved),
@@ -52,6 +54,7 @@ impl Outcome {
             Outcome::Analysis(analysis) | Outcome::ShownAnalysis(analysis) => analysis.headline(),
             Outcome::Answer(answer) => answer.message(),
             Outcome::Estimate(estimate) => estimate.summary(),
+            Outcome::Evaluation(evaluation) => evaluation.headline(),
             Outcome::Fixes(fixes) => fixes.message(),
             Outcome::Call(call) => format!("{} answered", call.seat),
             Outcome::Change(Delivered { message, .. })
@@ -66,6 +69,7 @@ impl Outcome {
             Outcome::Analysis(analysis) if analysis.had_nothing_to_read() => None,
             Outcome::Analysis(analysis) => Some(report_on(analysis)),
             Outcome::Estimate(estimate) => Some(estimate.report()),
+            Outcome::Evaluation(it) => Some(Report::new("Evaluation", it.markdown())),
             Outcome::Answer(answer) => Some(answer.report()),
             Outcome::Plan(Planned { report, .. }) | Outcome::Proof(Proved { report, .. }) => {
                 report.clone()

@@ -6,6 +6,7 @@ use super::analyze::{Analyze, Diagnose};
 use super::answer::FollowUp;
 use super::apply::AboutChangeSet;
 use super::call::Call;
+use super::eval::Evaluate;
 use super::finding::AboutFinding;
 use super::prompt_file::RunPrompt;
 use super::quick::Quick;
@@ -14,7 +15,7 @@ use super::write::Write;
 use crate::planning::{Discuss, Execute, LitePlan, MultiPlan};
 use crate::run::{Record, RunOptions, Title};
 use crate::task::Assignment;
-use crate::text::one_line;
+use crate::text::{count, one_line};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +36,7 @@ pub enum Request {
     DebateFinding(AboutFinding),
     FixFinding(AboutFinding),
     ProveFinding(AboutFinding),
+    Evaluate(Evaluate),
     /// What the review would do.
     #[serde(skip)]
     EstimateReview(Review),
@@ -73,6 +75,7 @@ impl Request {
             Request::DebateFinding(it) => ("Debate", it.subject()),
             Request::FixFinding(it) => ("Fix", it.subject()),
             Request::ProveFinding(it) => ("Prove", it.subject()),
+            Request::Evaluate(it) => ("Evaluate", Some(count(it.cases.len(), "case"))),
             Request::EstimateReview(it) => ("Estimate", it.subject()),
             Request::Call(_) => ("Call", None),
         };
@@ -120,6 +123,7 @@ impl Request {
             | Request::DebateFinding(_)
             | Request::FixFinding(_)
             | Request::ProveFinding(_)
+            | Request::Evaluate(_)
             | Request::EstimateReview(_)
             | Request::Call(_) => None,
         }

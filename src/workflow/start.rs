@@ -14,7 +14,7 @@ use super::control::{obey_cancel, run_folder};
 use super::outcome::Outcome;
 use super::request::{Request, Stored};
 use super::{
-    analyze, answer, apply, call, earlier, finding, fix, prompt_file, prove, quick, review, setup,
+    analyze, answer, apply, call, earlier, eval, finding, fix, prompt_file, prove, quick, review, setup,
     write,
 };
 use crate::call::Workspace;
@@ -166,6 +166,7 @@ fn dispatch<'a>(
         Request::Undo(request) => returning(Outcome::Change, apply::undo(run, request)),
         Request::FixFinding(request) => returning(Outcome::Fixes, fix::fix(run, request)),
         Request::ProveFinding(request) => returning(Outcome::Proof, prove::prove(run, request)),
+        Request::Evaluate(request) => returning(Outcome::Evaluation, eval::evaluate(run, request)),
         Request::FollowUp(request) => returning(Outcome::Answer, answer::follow_up(run, request)),
         Request::Call(request) => returning(Outcome::Call, call::call(run, request)),
         Request::Discuss(request) => returning(Outcome::Plan, planning::discuss(run, request)),

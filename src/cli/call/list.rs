@@ -11,7 +11,7 @@ use super::print::print_json;
 use crate::cli::Exit;
 use crate::cli::flags::Format;
 use crate::cli::terminal::Table;
-use crate::cli::terminal::figures::{duration, local_time, usage_cells};
+use crate::text::figures::{duration, local_time, usage_cells};
 use crate::config::{Config, Tool};
 use crate::history::{CallRecord, CallStatus, History};
 use crate::text::{one_line, plain_json};

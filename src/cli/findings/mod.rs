@@ -76,6 +76,8 @@ enum Action {
         #[command(flatten)]
         plain: Plain,
     },
+    /// Count what each tool has raised here, and how much was confirmed, refuted, fixed and dismissed
+    Stats(Plain),
     /// Remove findings. A later run may raise them again
     Clear {
         /// Only in this file or folder
@@ -138,6 +140,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Some(Action::Show { finding, plain }) => {
             let (record, format) = open(plain)?;
             record.show(&finding, format)
+        }
+        Some(Action::Stats(plain)) => {
+            let (record, format) = open(plain)?;
+            record.stats(format)
         }
         Some(Action::Apply { chosen, plain }) => {
             let (record, format) = open(plain)?;

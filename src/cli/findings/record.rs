@@ -4,13 +4,15 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::json;
 
 use crate::cli::flags::Format;
-use crate::cli::{Exit, terminal};
+use crate::cli::Exit;
+use crate::cli::terminal::{self, Table};
 use crate::config::Config;
 use crate::context::Scope;
 use crate::finding::life::{self, RenameSearch};
-use crate::finding::{report, store};
+use crate::finding::{report, store, tally};
 use crate::history::History;
 use crate::model::{Finding, ReviewState, Root};
 use crate::text::{count, plain_json};
@@ -85,6 +87,24 @@ impl Record {
             "{} on record in this workspace",
             count(findings.len(), kind)
         )?;
+        Ok(Exit::Done)
+    }
+
+    pub fn stats(&self, format: Format) -> Result<Exit> {
+        let tools = tally::by_seat(&self.history, &self.scope, &self.stored)?;
+        if format == Format::Json {
+            write!(std::io::stdout(), "{}", plain_json(&json!({ "tools": tools })))?;
+        } else if tools.is_empty() {
+            writeln!(std::io::stderr(), "No tool has raised a finding in this workspace yet.")?;
+        } else {
+            let headings = ["TOOL", "RAISED", "CONFIRMED", "REFUTED", "FIXED", "DISMISSED"];
+            Table::new(headings).print(tools.into_iter().map(|it| {
+                let share = |part: usize| format!("{part} ({}%)", (part * 200 / it.raised).div_ceil(2));
+                let [confirmed, refuted, fixed, dismissed] =
+                    [it.confirmed, it.refuted, it.fixed, it.dismissed].map(share);
+                [it.tool, it.raised.to_string(), confirmed, refuted, fixed, dismissed]
+            }))?;
+        }
         Ok(Exit::Done)
     }
 

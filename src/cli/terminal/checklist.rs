@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::figures::{describe_usage, duration};
+use crate::text::figures::{describe_usage, duration};
 use super::screen::width;
 use super::transcript::Transcript;
 use crate::run::{Step, StepState, Words};
@@ -18,6 +18,7 @@ use crate::text::{one_line, plain};
 const DIM: Style = Style::new().dimmed();
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const FRAME: Duration = Duration::from_millis(100);
+const BAR_WIDTH: usize = 30;
 const TAIL_BYTES: usize = 400;
 
 /// How closely a run is followed.
@@ -44,6 +45,8 @@ struct Live {
     steps: Vec<Step>,
     /// The end of what each running step has said.
     tails: HashMap<String, String>,
+    /// How many parts of the run are over, and how many it has.
+    progress: Option<(usize, usize)>,
 }
 
 #[derive(Default)]
@@ -181,6 +184,10 @@ impl Checklist {
         tail.drain(..tail.ceil_char_boundary(tail.len().saturating_sub(TAIL_BYTES)));
     }
 
+    pub fn show_progress(&self, done: usize, all: usize) {
+        self.live.lock().progress = Some((done, all));
+    }
+
     /// Prints a line above the live ones.
     pub fn print(&self, line: String) {
         let output = &mut *self.output.lock();
@@ -254,7 +261,12 @@ impl Live {
                 width,
             )
         };
-        let lines = self.steps.iter().map(line).collect::<Vec<_>>().join("\n");
+        let bar = self.progress.map(|(done, all)| {
+            let filled = BAR_WIDTH * done / all.max(1);
+            let (full, empty) = ("█".repeat(filled), "░".repeat(BAR_WIDTH - filled));
+            format!("{full}{DIM}{empty}{DIM:#} {done}/{all}")
+        });
+        let lines = Vec::from_iter(self.steps.iter().map(line).chain(bar)).join("\n");
         let colours =
             anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
         if colours {

@@ -64,6 +64,10 @@ impl Host for Terminal {
         self.checklist.show_words(step, &words);
     }
 
+    fn show_progress(&self, done: usize, all: usize) {
+        self.checklist.show_progress(done, all);
+    }
+
     fn warn(&self, message: &str) {
         self.checklist.print(warning(message));
     }

@@ -1,7 +1,6 @@
 //! What the commands draw with, and the terminal as a host for workflows.
 
 mod checklist;
-pub mod figures;
 mod host;
 pub mod markdown;
 mod picker;

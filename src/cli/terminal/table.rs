@@ -1,6 +1,6 @@
 //! A table on stdout that can be printed in parts.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use crate::text::plain;
 
@@ -22,8 +22,12 @@ impl<const N: usize> Table<N> {
         self.headings.is_some()
     }
 
-    /// A column widens if these rows need it to, and stays so.
     pub fn print(&mut self, rows: impl Iterator<Item = [String; N]>) -> io::Result<()> {
+        io::stdout().write_all(self.lay_out(rows).as_bytes())
+    }
+
+    /// A column widens if these rows need it to, and stays so.
+    pub fn lay_out(&mut self, rows: impl Iterator<Item = [String; N]>) -> String {
         let mut rows = rows.peekable();
         let headings = self.headings.take_if(|_| rows.peek().is_some());
         let rows: Vec<_> = headings.into_iter().chain(rows).collect();
@@ -33,7 +37,7 @@ impl<const N: usize> Table<N> {
                 .map(|row| row[column].chars().count())
                 .fold(*width, usize::max);
         }
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut text = String::new();
         for row in &rows {
             let cells = row.iter().zip(self.widths).map(|(cell, width)| {
                 format!(
@@ -45,8 +49,9 @@ impl<const N: usize> Table<N> {
                     }
                 )
             });
-            writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+            text += cells.collect::<Vec<_>>().join("  ").trim_end();
+            text.push('\n');
         }
-        out.flush()
+        text
     }
 }

@@ -51,6 +51,17 @@ impl History {
             .pop())
     }
 
+    /// Oldest first.
+    pub fn calls_in(&self, root: &Root) -> Result<Vec<CallRecord>> {
+        self.calls("WHERE root = ? ORDER BY number", [root.to_string()])
+    }
+
+    /// Oldest first.
+    pub fn calls_for(&self, root: &Root, run: &RunId) -> Result<Vec<CallRecord>> {
+        let values = [root.to_string(), run.to_string()];
+        self.calls("WHERE root = ? AND run = ? ORDER BY number", values)
+    }
+
     pub fn running_calls(&self) -> Result<Vec<CallRecord>> {
         self.calls("WHERE status = 'running' ORDER BY +number DESC", [])
     }

@@ -13,12 +13,13 @@ use super::merge::OneList;
 use super::request::Review;
 use super::result::{self, Discussed};
 use super::shards::{Divided, Divider, Shard};
+use crate::call::Workspace;
 use crate::config::Secrets;
 use crate::context::CoverageState::{Missed, Reviewed};
 use crate::context::{Coverage, FileCoverage, FileList, Reason, Scope, tokens_in};
 use crate::diff::{self, Change, FileStatus, Target};
 use crate::discussion::{self, CHANGE_REVIEW, Forum, Topic};
-use crate::finding::Analysis;
+use crate::finding::{Analysis, tally};
 use crate::finding::life::{self, RenameSearch};
 use crate::model::{Cancelled, ChangeSet, Fault, Finding, Mode, Permission, Seat, digest};
 use crate::process::{Git, blocking_until};
@@ -272,10 +273,13 @@ impl<'a> ChangeReview<'a> {
             self.branch.as_deref(),
         )
         .await?;
-        let setting = self.setting.clone();
-        if let Err(error) = run
-            .blocking(move |workspace| Memory::update(workspace, &setting, update))
-            .await
+        let (setting, fixed) = (self.setting.clone(), analysis.fixed.clone());
+        let remember = move |workspace: &Workspace| {
+            Memory::update(workspace, &setting, update)?;
+            tally::count_as_fixed(&workspace.history, &workspace.root, &fixed)
+        };
+        if !run.is_a_trial()
+            && let Err(error) = run.blocking(remember).await
         {
             run.warn(&format!(
                 "This review is not remembered, so the next one will pay for it again: {error:#}"

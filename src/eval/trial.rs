@@ -1,0 +1,110 @@
+//! Makes of the cases a list of reviews to hold, before any of them is paid for.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::cases::{Case, Skipped, Span};
+use super::commits::Commits;
+use super::lines;
+use crate::diff::Objects;
+use crate::model::Root;
+use crate::process::Git;
+
+/// One commit to review.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Trial {
+    pub repository: PathBuf,
+    pub culprit: String,
+    pub subject: String,
+    /// The lines that it wrote.
+    pub written: Vec<Span>,
+    /// None for a good commit.
+    pub bugs: Vec<Bug>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bug {
+    pub fix: Option<String>,
+    pub about: Option<String>,
+    pub lines: Vec<Span>,
+}
+
+/// `root` is the repository of the cases that name none.
+pub fn trials(root: &Root, cases: &[Case]) -> Result<(Vec<Trial>, Vec<Skipped>)> {
+    let mut by_repository = IndexMap::<&Path, Vec<&Case>>::new();
+    for case in cases {
+        let repository = case.repository.as_deref().unwrap_or(root.path());
+        by_repository.entry(repository).or_default().push(case);
+    }
+    let (mut trials, mut skipped) = (IndexMap::<String, Trial>::new(), Vec::new());
+    for (repository, cases) in by_repository {
+        let Ok(mut git) = Git::at(repository) else {
+            let reason = format!("{} is no git repository", repository.display());
+            skipped.extend(cases.iter().map(|case| case.skipped(reason.clone())));
+            continue;
+        };
+        git.fetch_aside()?;
+        let names = cases.iter().flat_map(|it| it.fix.iter().chain([&it.culprit]));
+        let commits = Commits::read(&git, names.map(String::as_str))?;
+        let mut objects = Objects::new(&git);
+        for case in cases {
+            match trial_of(case, repository, &commits, &mut objects) {
+                Ok(mut trial) => {
+                    let bug = trial.bugs.pop();
+                    let bugs = &mut trials.entry(trial.culprit.clone()).or_insert(trial).bugs;
+                    let is_new = |bug: &Bug| bugs.iter().all(|known| known.lines != bug.lines);
+                    let bug = bug.filter(is_new);
+                    bugs.extend(bug);
+                }
+                Err(reason) => skipped.push(case.skipped(reason)),
+            }
+        }
+    }
+    Ok((trials.into_values().collect(), skipped))
+}
+
+fn trial_of(
+    case: &Case,
+    repository: &Path,
+    commits: &Commits,
+    objects: &mut Objects<'_>,
+) -> Result<Trial, String> {
+    let culprit = commits.get("culprit", &case.culprit)?;
+    let written = lines::written_by(objects, culprit)?;
+    if written.is_empty() {
+        return Err("the culprit changes no line of text".to_owned());
+    }
+    let lines = match &case.fix {
+        Some(fix) if commits.full_id(fix) == Some(&culprit.id) => {
+            return Err("the fix is the culprit itself".to_owned());
+        }
+        Some(fix) if case.lines.is_empty() => {
+            lines::changed_by_fix(objects, culprit, commits.get("fix", fix)?)?
+        }
+        _ => case.lines.clone(),
+    };
+    for span in &case.lines {
+        let blob = format!("{}:{}", culprit.id, span.file).replace(char::is_control, "?");
+        let (text, _) = objects
+            .read(&blob, u64::MAX)
+            .map_err(|_| format!("the culprit has no file {}", span.file))?;
+        if *span.lines().end() > text.split(|&byte| byte == b'\n').count() {
+            return Err(format!("{span} is past the end of the culprit's file"));
+        }
+    }
+    let bug = Bug {
+        fix: case.fix.as_ref().and_then(|it| commits.full_id(it)).cloned(),
+        about: case.about.clone(),
+        lines,
+    };
+    Ok(Trial {
+        repository: repository.to_owned(),
+        culprit: culprit.id.clone(),
+        subject: culprit.subject.clone(),
+        written,
+        bugs: Vec::from_iter((!case.good).then_some(bug)),
+    })
+}
