@@ -54,7 +54,12 @@ struct Run {
     /// Cases, as `moot eval mine` prints them
     file: PathBuf,
     /// The seats, each `tool` or `tool:model` [default: the topmost tools]
-    #[arg(long, visible_alias = "tool", value_name = "A,B", value_delimiter = ',')]
+    #[arg(
+        long,
+        visible_alias = "tool",
+        value_name = "A,B",
+        value_delimiter = ','
+    )]
     tools: Vec<String>,
     /// Have this seat say whether a finding describes the bug, in place of comparing lines
     #[arg(long, value_name = "SEAT")]
@@ -86,13 +91,19 @@ fn mine(arguments: Mine) -> Result<Exit> {
     };
     let mined = eval::mine(&Root::around(&arguments.cd)?, &mining)?;
     write!(io::stdout(), "{}", plain_json(&mined))?;
-    let unsure = mined.cases.iter().filter(|it| it.sure == Some(false)).count();
+    let unsure = mined
+        .cases
+        .iter()
+        .filter(|it| it.sure == Some(false))
+        .count();
     let mut summary = count(mined.cases.len(), "case");
     if unsure > 0 {
         summary += &format!(", of which {unsure} less sure");
     }
     summary += &match mined.skipped.len() {
-        0 if mined.cases.is_empty() => ": no commit names a culprit that it fixes or reverts.".to_owned(),
+        0 if mined.cases.is_empty() => {
+            ": no commit names a culprit that it fixes or reverts.".to_owned()
+        }
         0 => ".".to_owned(),
         skipped => format!(". {skipped} skipped, each with its reason under `skipped`."),
     };

@@ -36,9 +36,18 @@ impl Advice {
             };
         }
         let (mut seats, mut covered, mut remarks) = (Vec::new(), vec![false; bugs], Vec::new());
-        for Contender { name, hits, chances } in ranked {
+        for Contender {
+            name,
+            hits,
+            chances,
+        } in ranked
+        {
             let found = hits.iter().filter(|&&hit| hit).count();
-            let adds = hits.iter().zip(&covered).filter(|&(&hit, &had)| hit && !had).count();
+            let adds = hits
+                .iter()
+                .zip(&covered)
+                .filter(|&(&hit, &had)| hit && !had)
+                .count();
             if found == 0 {
                 remarks.push(format!("{name} found none."));
             } else if odds::of_at_least(found, chances) > 0.05 {
@@ -46,7 +55,10 @@ impl Advice {
                     "{name} found {found}, which flagging as many lines blindly could do too."
                 ));
             } else if seats.is_empty() || adds >= (bugs / BUGS_FOR_ONE_MORE).max(2) {
-                covered.iter_mut().zip(*hits).for_each(|(had, hit)| *had |= hit);
+                covered
+                    .iter_mut()
+                    .zip(*hits)
+                    .for_each(|(had, hit)| *had |= hit);
                 seats.push((*name).to_owned());
             } else {
                 remarks.push(format!("{name} adds {} to that.", count(adds, "bug")));

@@ -38,7 +38,9 @@ pub fn culprit_of(git: &Git<'_>, fix: &Commit) -> Result<String, String> {
         arguments.extend([parent, "--", file.old_path.as_str()]);
         let listing = git.run(&arguments).map_err(|error| format!("{error:#}"))?;
         for id in listing.lines().filter_map(|line| line.split(' ').next()) {
-            *blamed.entry(id.trim_start_matches(['^', '?', '*']).to_owned()).or_default() += 1;
+            *blamed
+                .entry(id.trim_start_matches(['^', '?', '*']).to_owned())
+                .or_default() += 1;
         }
     }
     let most = blamed.into_iter().find(|(_, lines)| lines * 2 > count);
@@ -47,6 +49,8 @@ pub fn culprit_of(git: &Git<'_>, fix: &Commit) -> Result<String, String> {
 }
 
 fn is_code(line: &str) -> bool {
-    let is_comment = ["//", "/*", "* ", "# ", "-- "].iter().any(|it| line.starts_with(it));
+    let is_comment = ["//", "/*", "* ", "# ", "-- "]
+        .iter()
+        .any(|it| line.starts_with(it));
     !is_comment && line.contains(char::is_alphanumeric)
 }

@@ -121,9 +121,8 @@ impl Cases {
         if value["version"].as_u64() > Some(VERSION.into()) {
             return Err(usage!("{name} is for a newer moot. Upgrade to use it"));
         }
-        let Cases { mut cases, .. } = serde_path_to_error::deserialize(value).map_err(|error| {
-            usage!("{name}: {error}. `moot schema cases` describes the file")
-        })?;
+        let Cases { mut cases, .. } = serde_path_to_error::deserialize(value)
+            .map_err(|error| usage!("{name}: {error}. `moot schema cases` describes the file"))?;
         if cases.is_empty() {
             return Err(usage!(
                 "{name} has no cases. `moot eval mine --blame` finds more, or write some by hand"

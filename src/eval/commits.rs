@@ -52,7 +52,9 @@ impl Commits {
 
     /// `role` names the commit in the reason why it cannot be used.
     pub fn get(&self, role: &str, name: &str) -> Result<&Commit, String> {
-        let commit = self.ids[name].as_ref().and_then(|id| self.by_id[id].as_ref());
+        let commit = self.ids[name]
+            .as_ref()
+            .and_then(|id| self.by_id[id].as_ref());
         commit.map_err(|reason| format!("the {role} {reason}"))
     }
 
@@ -61,8 +63,16 @@ impl Commits {
     }
 }
 
-fn resolve(git: &Git<'_>, names: IndexSet<&str>) -> Result<HashMap<String, Result<String, String>>> {
-    let line = |name: &&str| format!("{}^{{commit}}\n", name.trim().replace(char::is_control, "?"));
+fn resolve(
+    git: &Git<'_>,
+    names: IndexSet<&str>,
+) -> Result<HashMap<String, Result<String, String>>> {
+    let line = |name: &&str| {
+        format!(
+            "{}^{{commit}}\n",
+            name.trim().replace(char::is_control, "?")
+        )
+    };
     let input: String = names.iter().map(line).collect();
     let output = git.feed(&["cat-file", "--batch-check"], input.as_bytes(), &[])?;
     let absent = match git.id(&["rev-parse", "--is-shallow-repository"])?.as_str() {
@@ -89,9 +99,9 @@ fn read_one(objects: &mut Objects<'_>, id: &str) -> Result<Commit, String> {
     let mut parents = headers.lines().filter_map(|it| it.strip_prefix("parent "));
     match (parents.next(), parents.next()) {
         (_, Some(_)) => Err("is a merge".to_owned()),
-        (Some(parent), _) if objects.size(parent).is_err() => Err(
-            "has no parent in this shallow clone; `git fetch --unshallow` gets it".to_owned(),
-        ),
+        (Some(parent), _) if objects.size(parent).is_err() => {
+            Err("has no parent in this shallow clone; `git fetch --unshallow` gets it".to_owned())
+        }
         (parent, _) => Ok(Commit {
             id: id.to_owned(),
             subject: message.lines().next().unwrap_or_default().to_owned(),
@@ -112,7 +122,15 @@ fn diff_trees(git: &Git<'_>, commits: &ById, format: &str) -> Result<String> {
     let input: String = commits.values().flatten().map(line).collect();
     let renames = format!("-l{MOST_FILES}");
     let arguments = [
-        "diff-tree", "--stdin", "-r", "-z", "--root", "--always", "-M", &renames, format,
+        "diff-tree",
+        "--stdin",
+        "-r",
+        "-z",
+        "--root",
+        "--always",
+        "-M",
+        &renames,
+        format,
     ];
     let output = git.feed(&arguments, input.as_bytes(), &[])?;
     Ok(String::from_utf8_lossy(&output).into_owned())

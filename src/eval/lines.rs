@@ -17,7 +17,10 @@ pub fn written_by(objects: &mut Objects<'_>, culprit: &Commit) -> Result<Vec<Spa
     let mut spans = Vec::new();
     for file in &culprit.files {
         let [before, after] = texts(objects, file)?;
-        spans.extend(as_spans(&file.path, differing(&split(&after), &split(&before))));
+        spans.extend(as_spans(
+            &file.path,
+            differing(&split(&after), &split(&before)),
+        ));
     }
     Ok(spans)
 }
@@ -31,8 +34,10 @@ pub fn changed_by_fix(
 ) -> Result<Vec<Span>, String> {
     let mut spans = Vec::new();
     for (written, fixed) in pairs(culprit, fix) {
-        let ([before, after], [broken, mended]) = (texts(objects, written)?, texts(objects, fixed)?);
-        let [before, after, broken, mended] = [&before, &after, &broken, &mended].map(|it| split(it));
+        let ([before, after], [broken, mended]) =
+            (texts(objects, written)?, texts(objects, fixed)?);
+        let [before, after, broken, mended] =
+            [&before, &after, &broken, &mended].map(|it| split(it));
         let (own, kept) = (differing(&after, &before), as_in(&broken, &after));
         let changed = differing(&broken, &mended).into_iter();
         let changed = changed.filter_map(|line| kept[line].filter(|it| own.contains(it)));
@@ -43,15 +48,18 @@ pub fn changed_by_fix(
     spans.retain(|span| Some(role(span)) == best);
     match best {
         None => Err("the fix changes no line that the culprit wrote".to_owned()),
-        Some(Role::Changelog | Role::Vendored | Role::Generated) => {
-            Err("the fix changes only the culprit's changelog, vendored or generated lines".to_owned())
-        }
+        Some(Role::Changelog | Role::Vendored | Role::Generated) => Err(
+            "the fix changes only the culprit's changelog, vendored or generated lines".to_owned(),
+        ),
         Some(_) => Ok(spans),
     }
 }
 
 /// The lines, from 1, that a commit replaced or removed in `file`, less blank ones.
-pub fn removed_from(objects: &mut Objects<'_>, file: &Touched) -> Result<Vec<(usize, String)>, String> {
+pub fn removed_from(
+    objects: &mut Objects<'_>,
+    file: &Touched,
+) -> Result<Vec<(usize, String)>, String> {
     let [before, after] = texts(objects, file)?;
     let (old, new) = (split(&before), split(&after));
     let lines = hunks(&old, &new).into_iter().flat_map(|hunk| hunk.old);
@@ -70,7 +78,8 @@ fn pairs<'a>(culprit: &'a Commit, fix: &'a Commit) -> Vec<(&'a Touched, &'a Touc
         let moved = || {
             written.find(|it| {
                 is_moved(it)
-                    && (it.after == fixed.before || it.path.file_name() == fixed.old_path.file_name())
+                    && (it.after == fixed.before
+                        || it.path.file_name() == fixed.old_path.file_name())
             })
         };
         Some((in_place.or_else(moved)?, fixed))
@@ -85,7 +94,9 @@ fn texts(objects: &mut Objects<'_>, file: &Touched) -> Result<[String; 2], Strin
         let Some(id) = id else {
             return Ok(String::new());
         };
-        let (bytes, size) = objects.read(id, LARGEST_FILE).map_err(|it| it.to_string())?;
+        let (bytes, size) = objects
+            .read(id, LARGEST_FILE)
+            .map_err(|it| it.to_string())?;
         let text = text_of(file.path.as_str(), &bytes).ok();
         Ok::<_, String>(text.filter(|_| size <= LARGEST_FILE).unwrap_or_default())
     };

@@ -31,7 +31,9 @@ impl Reader {
                     | (?:introduced|caused) \s+ (?:by|in|with) )
                 :? \s+ (?:commit:?\s+)? [`'"(\[]? (?:https?://[!-~]+/commit/)? (?<id> [0-9a-f]{7,64} ) \b"#,
             ),
-            fault: regex(r"\b(fix(e[sd]|ing)?|bug(fix)?|crash(es)?|regression|broke(n)?|wrong(ly)?|incorrect(ly)?)\b"),
+            fault: regex(
+                r"\b(fix(e[sd]|ing)?|bug(fix)?|crash(es)?|regression|broke(n)?|wrong(ly)?|incorrect(ly)?)\b",
+            ),
             chore: regex(
                 r"\b(typos?|spelling|docs?|documentation|comments?|readme|changelog|man|tests?|ci|lint(er|ing)?|clippy|style|format(ting)?|warnings?|types?|typing|mypy|build|whitespace|links?)\b",
             ),
@@ -54,7 +56,9 @@ impl Reader {
             Mention {
                 culprit: found["id"].to_ascii_lowercase(),
                 // A feature, too, is introduced in a commit.
-                is_sure: source != Source::Introduced || has("broke") || self.fault.is_match(message),
+                is_sure: source != Source::Introduced
+                    || has("broke")
+                    || self.fault.is_match(message),
                 source,
             }
         };

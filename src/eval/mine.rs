@@ -119,7 +119,10 @@ fn trace(git: &Git<'_>, leads: &[Lead]) -> Result<Vec<Result<Case, Skipped>>> {
             continue;
         }
         let case = name.clone().and_then(|name| {
-            let (culprit, fix) = (culprits.get("culprit", &name)?, fixes.get("fix", &lead.fix)?);
+            let (culprit, fix) = (
+                culprits.get("culprit", &name)?,
+                fixes.get("fix", &lead.fix)?,
+            );
             let subject = mask_private_keys(&fix.subject).unwrap_or_else(|| fix.subject.clone());
             Ok(Case {
                 culprit: culprit.id.clone(),

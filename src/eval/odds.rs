@@ -41,7 +41,10 @@ mod tests {
         assert_eq!(interval(8, 10).map(rounded), [0.49, 0.943]);
         assert_eq!(interval(0, 20).map(rounded), [0.0, 0.161]);
         assert_eq!(rounded(of_a_blind_hit(52, 4, 5)), 0.341);
-        assert_eq!([0, 9, 10].map(|it| of_a_blind_hit(10, 2, it)), [0.0, 1.0, 1.0]);
+        assert_eq!(
+            [0, 9, 10].map(|it| of_a_blind_hit(10, 2, it)),
+            [0.0, 1.0, 1.0]
+        );
         assert_eq!(rounded(of_at_least(8, &[0.5; 10])), 0.055);
     }
 }

@@ -100,8 +100,17 @@ impl Drop for Past {
 pub fn fix_as_patch(repository: &Path, fix: &str, secrets: &Secrets) -> Result<String> {
     let mut git = Git::at(repository)?;
     git.fetch_aside()?;
-    let listing = git.run(&["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", fix])?;
-    let shown = listing.split_terminator('\0').filter(|it| !secrets.matches(it));
+    let listing = git.run(&[
+        "diff-tree",
+        "-r",
+        "-z",
+        "--no-commit-id",
+        "--name-only",
+        fix,
+    ])?;
+    let shown = listing
+        .split_terminator('\0')
+        .filter(|it| !secrets.matches(it));
     let shown = Vec::from_iter(shown);
     let mut patch = git.run(&["rev-list", "--max-count=1", "--format=%B", fix, "--"])?;
     if !shown.is_empty() {

@@ -6,7 +6,15 @@ use crate::text::figures::{describe_spending, duration, usage_cells};
 use crate::text::{count, one_line};
 
 pub const HEADINGS: [&str; 9] = [
-    "Seat", "Found", "95% interval", "By chance", "Others per commit", "Calls", "Tokens", "Cost", "Time",
+    "Seat",
+    "Found",
+    "95% interval",
+    "By chance",
+    "Others per commit",
+    "Calls",
+    "Tokens",
+    "Cost",
+    "Time",
 ];
 
 impl Evaluation {
@@ -21,7 +29,9 @@ impl Evaluation {
             ),
         }];
         for (cases, how) in [(&self.failed, "failed"), (&self.skipped, "skipped")] {
-            parts.extend((!cases.is_empty()).then(|| format!("{} {how}", count(cases.len(), "case"))));
+            parts.extend(
+                (!cases.is_empty()).then(|| format!("{} {how}", count(cases.len(), "case"))),
+            );
         }
         parts.join(" · ")
     }
@@ -38,14 +48,20 @@ impl Evaluation {
             return Vec::new();
         }
         let matching = match &self.judge {
-            None => "A bug counts as found if a finding lies at the lines that its fix changed.".to_owned(),
+            None => "A bug counts as found if a finding lies at the lines that its fix changed."
+                .to_owned(),
             Some(judge) => format!(
                 "A bug counts as found if the judge, {}, says that a finding describes what the fix removed ({}).",
                 judge.seat,
                 describe_spending(judge.spent.calls as u32, judge.spent.usage)
             ),
         };
-        let Examination { removed, right, wrong, bugs_lost } = self.examination;
+        let Examination {
+            removed,
+            right,
+            wrong,
+            bugs_lost,
+        } = self.examination;
         vec![
             format!(
                 "{matching} A seat's row is what it raised alone, the union is all of that together, and the panel is \
@@ -77,14 +93,21 @@ impl Evaluation {
             let rule = "|---".repeat(headings.len());
             (!rows.is_empty()).then(|| format!("{}{rule}|\n{}", line(&headings), rows.trim_end()))
         };
-        let mut blocks = vec!["# Evaluation".to_owned(), format!("**{}**", self.headline())];
+        let mut blocks = vec![
+            "# Evaluation".to_owned(),
+            format!("**{}**", self.headline()),
+        ];
         blocks.extend(table(&HEADINGS, self.rows().map(|it| line(&it)).collect()));
         blocks.extend(self.remarks());
         let bugs = self.commits.iter().flat_map(|commit| {
             commit.bugs.iter().map(|it| {
                 line(&[
                     format!("{:.12} {}", commit.culprit, commit.subject),
-                    it.bug.lines.first().map(ToString::to_string).unwrap_or_default(),
+                    it.bug
+                        .lines
+                        .first()
+                        .map(ToString::to_string)
+                        .unwrap_or_default(),
                     it.raised_by.join(", "),
                     if it.found { "found" } else { "not found" }.to_owned(),
                 ])
@@ -106,7 +129,10 @@ impl Skipped {
 }
 
 fn cells(row: &Row) -> [String; 9] {
-    let ([low, high], [tokens, cost]) = (row.interval.map(|it| it * 100.0), usage_cells(row.spent.usage));
+    let ([low, high], [tokens, cost]) = (
+        row.interval.map(|it| it * 100.0),
+        usage_cells(row.spent.usage),
+    );
     [
         row.name.clone(),
         format!("{} of {}", row.found, row.bugs),

@@ -138,7 +138,10 @@ impl Observed {
     }
 
     pub fn match_by_lines(&mut self, bugs: &[Bug]) {
-        for Raised { place, bugs: hit, .. } in self.all_raised() {
+        for Raised {
+            place, bugs: hit, ..
+        } in self.all_raised()
+        {
             let lies_at = |span| place.as_ref().is_some_and(|it| it.overlaps(span));
             hit.extend((0..bugs.len()).filter(|&bug| bugs[bug].lines.iter().any(lies_at)));
         }
@@ -148,9 +151,10 @@ impl Observed {
     fn union(&self) -> Vec<&Raised> {
         let (mut union, mut seen) = (Vec::new(), HashSet::new());
         for own in &self.alone {
-            union.extend(own.iter().filter(|it| {
-                it.place.is_none() || !seen.contains(&(&it.place, &it.bugs))
-            }));
+            union.extend(
+                own.iter()
+                    .filter(|it| it.place.is_none() || !seen.contains(&(&it.place, &it.bugs))),
+            );
             seen.extend(own.iter().map(|it| (&it.place, &it.bugs)));
         }
         union
@@ -171,7 +175,11 @@ impl Evaluation {
             })
         };
         let mut rows = Vec::from_iter(seats.iter().enumerate().map(alone));
-        rows.sort_by(|a, b| b.merit().partial_cmp(&a.merit()).unwrap_or(std::cmp::Ordering::Equal));
+        rows.sort_by(|a, b| {
+            b.merit()
+                .partial_cmp(&a.merit())
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
         let union = Row::new("union", reviews, |it| (it.union(), it.spending.union));
         let panel = Row::new("panel", reviews, |it| {
             (Vec::from_iter(&it.standing), it.spending.panel)
@@ -200,7 +208,10 @@ impl Evaluation {
                 bugs_lost: lost.filter(|&(&raised, &stands)| raised && !stands).count(),
             },
             advice: Advice::on(&Vec::from_iter(contenders), panel.bugs),
-            commits: reviews.iter().map(|(trial, it)| result(seats, trial, it)).collect(),
+            commits: reviews
+                .iter()
+                .map(|(trial, it)| result(seats, trial, it))
+                .collect(),
             seats: rows,
             union,
             panel,
@@ -216,7 +227,10 @@ fn hits<'a>(raised: impl IntoIterator<Item = &'a Raised>, bug: usize) -> bool {
 
 fn result(seats: &[String], trial: &Trial, observed: &Observed) -> CommitResult {
     let bug = |(index, bug): (usize, &Bug)| {
-        let raisers = seats.iter().zip(&observed.alone).filter(|(_, own)| hits(*own, index));
+        let raisers = seats
+            .iter()
+            .zip(&observed.alone)
+            .filter(|(_, own)| hits(*own, index));
         BugResult {
             bug: bug.clone(),
             found: hits(&observed.standing, index),
@@ -238,7 +252,8 @@ impl Row {
         reviews: &'a [(&Trial, Observed)],
         part: impl Fn(&'a Observed) -> (Vec<&'a Raised>, Spent),
     ) -> Row {
-        let (mut bugs, mut chances, mut others, mut spent) = (Vec::new(), Vec::new(), 0, Vec::new());
+        let (mut bugs, mut chances, mut others, mut spent) =
+            (Vec::new(), Vec::new(), 0, Vec::new());
         for (trial, observed) in reviews {
             let (raised, cost) = part(observed);
             let flagged = lines_in(raised.iter().flat_map(|it| &it.place));
@@ -251,7 +266,10 @@ impl Row {
             others += raised.iter().filter(|it| it.bugs.is_empty()).count();
             spent.push(cost);
         }
-        let (found, spent) = (bugs.iter().filter(|&&hit| hit).count(), spent.into_iter().sum::<Spent>());
+        let (found, spent) = (
+            bugs.iter().filter(|&&hit| hit).count(),
+            spent.into_iter().sum::<Spent>(),
+        );
         Row {
             name: name.to_owned(),
             bugs: bugs.len(),

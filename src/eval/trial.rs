@@ -47,7 +47,9 @@ pub fn trials(root: &Root, cases: &[Case]) -> Result<(Vec<Trial>, Vec<Skipped>)>
             continue;
         };
         git.fetch_aside()?;
-        let names = cases.iter().flat_map(|it| it.fix.iter().chain([&it.culprit]));
+        let names = cases
+            .iter()
+            .flat_map(|it| it.fix.iter().chain([&it.culprit]));
         let commits = Commits::read(&git, names.map(String::as_str))?;
         let mut objects = Objects::new(&git);
         for case in cases {
@@ -96,7 +98,11 @@ fn trial_of(
         }
     }
     let bug = Bug {
-        fix: case.fix.as_ref().and_then(|it| commits.full_id(it)).cloned(),
+        fix: case
+            .fix
+            .as_ref()
+            .and_then(|it| commits.full_id(it))
+            .cloned(),
         about: case.about.clone(),
         lines,
     };

@@ -35,8 +35,15 @@ pub struct SeatTally {
 }
 
 /// Notes findings that leave the store. With a `scope`, those whose text is gone count as fixed.
-pub fn retire(history: &History, root: &Root, gone: &[Finding], scope: Option<&Scope>) -> Result<()> {
-    let fixed = scope.map(|scope| fixed_among(gone, scope)).unwrap_or_default();
+pub fn retire(
+    history: &History,
+    root: &Root,
+    gone: &[Finding],
+    scope: Option<&Scope>,
+) -> Result<()> {
+    let fixed = scope
+        .map(|scope| fixed_among(gone, scope))
+        .unwrap_or_default();
     let is_fixed = |it: &Finding| match scope {
         Some(_) => fixed.contains(&it.key()),
         None => it.remedies.iter().any(|remedy| remedy.replaced.is_some()),
@@ -53,7 +60,10 @@ pub fn by_seat(history: &History, scope: &Scope, stored: &[Finding]) -> Result<V
     let (mut fates, fixed) = (history.tally(&scope.root)?, fixed_among(stored, scope));
     fates.extend(entries(stored, |it| fixed.contains(&it.key())));
     let mut seats = BTreeMap::<String, SeatTally>::new();
-    for fate in fates.values().flat_map(|json| serde_json::from_str::<Fate>(json)) {
+    for fate in fates
+        .values()
+        .flat_map(|json| serde_json::from_str::<Fate>(json))
+    {
         let tally = seats.entry(fate.seat.clone()).or_default();
         tally.tool = fate.seat;
         tally.raised += 1;
@@ -70,7 +80,9 @@ pub fn by_seat(history: &History, scope: &Scope, stored: &[Finding]) -> Result<V
 /// The keys of those that stood until a change by moot, or until their text went from their own branch.
 fn fixed_among(findings: &[Finding], scope: &Scope) -> HashSet<String> {
     let checkout = Checkout::of(&scope.root);
-    let here = findings.iter().filter(|it| it.stands() && checkout.continues(it.branch()));
+    let here = findings
+        .iter()
+        .filter(|it| it.stands() && checkout.continues(it.branch()));
     let mut keys: HashSet<_> = here.clone().map(Finding::key).collect();
     let unmended = here.filter(|it| life::applied_remedy(it, scope).is_none());
     for open in life::placed(unmended.cloned().collect(), scope) {
@@ -82,7 +94,10 @@ fn fixed_among(findings: &[Finding], scope: &Scope) -> HashSet<String> {
 fn entries(findings: &[Finding], is_fixed: impl Fn(&Finding) -> bool) -> Vec<(String, String)> {
     let mut entries = Vec::new();
     for finding in findings {
-        let place = finding.anchor.as_ref().map(|it| (&it.file.rel, &it.text, it.copy));
+        let place = finding
+            .anchor
+            .as_ref()
+            .map(|it| (&it.file.rel, &it.text, it.copy));
         let claim = digest(format!("{place:?} {}", finding.title.to_lowercase()).as_bytes());
         for name in &finding.raised_by {
             // "codex #2" is codex in a second seat.
@@ -93,7 +108,8 @@ fn entries(findings: &[Finding], is_fixed: impl Fn(&Finding) -> bool) -> Vec<(St
                 fixed: is_fixed(finding),
                 dismissed: finding.dismissed,
             };
-            entries.extend(serde_json::to_string(&fate).map(|it| (format!("{claim:.20} {seat}"), it)));
+            entries
+                .extend(serde_json::to_string(&fate).map(|it| (format!("{claim:.20} {seat}"), it)));
         }
     }
     entries

@@ -31,7 +31,9 @@ impl History {
         let sql = "SELECT substr(name, length(?2) + 1), value FROM choices WHERE root = ?1 AND instr(name, ?2) = 1";
         self.with(|db| {
             db.prepare(sql)?
-                .query_map([&root.to_string(), PREFIX], |row| Ok((row.get(0)?, row.get(1)?)))?
+                .query_map([&root.to_string(), PREFIX], |row| {
+                    Ok((row.get(0)?, row.get(1)?))
+                })?
                 .collect()
         })
     }

@@ -38,6 +38,8 @@ impl Run {
             journal: self.journal.clone(),
             warnings: self.warnings.clone(),
             title: Mutex::new(self.title()),
+            last_report: Mutex::default(),
+            kept_reports: Mutex::default(),
             conversation: Mutex::default(),
             exclusions: Mutex::default(),
             asking: Default::default(),

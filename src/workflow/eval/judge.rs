@@ -33,38 +33,65 @@ pub async fn decide(run: &Run, judge: &Seat, trial: &Trial, observed: &mut Obser
             let (numbers, _) = judged.context("the judge failed")?;
             matching.extend(numbers.into_iter().map(|number| &claims[number - 1]));
         }
-        for raised in observed.all_raised().filter(|it| matching.contains(&describe(it))) {
+        for raised in observed
+            .all_raised()
+            .filter(|it| matching.contains(&describe(it)))
+        {
             raised.bugs.push(index);
         }
     }
     Ok(())
 }
 
-fn describe(Raised { title, place, detail, .. }: &Raised) -> String {
-    let place = place.as_ref().map_or("no place".to_owned(), ToString::to_string);
+fn describe(
+    Raised {
+        title,
+        place,
+        detail,
+        ..
+    }: &Raised,
+) -> String {
+    let place = place
+        .as_ref()
+        .map_or("no place".to_owned(), ToString::to_string);
     one_line(&format!("[{place}] {title}: {detail}"), 600)
 }
 
 async fn the_bug(run: &Run, trial: &Trial, bug: &Bug) -> Result<String> {
     let mut known = format!("It lay at {}.", name_some(&bug.lines));
-    known.extend(bug.about.iter().map(|about| format!("\n\n{}", fenced("text", about))));
+    known.extend(
+        bug.about
+            .iter()
+            .map(|about| format!("\n\n{}", fenced("text", about))),
+    );
     if let Some(fix) = bug.fix.clone() {
         let repository = trial.repository.clone();
         let patch = run.blocking(move |it| fix_as_patch(&repository, &fix, &it.config.secrets));
-        known += &format!("\n\nThis commit fixed it:\n\n{}", fenced("diff", &patch.await?));
+        known += &format!(
+            "\n\nThis commit fixed it:\n\n{}",
+            fenced("diff", &patch.await?)
+        );
     }
     Ok(known)
 }
 
 fn request(judge: &Seat, known: &str, claims: &[String]) -> CallRequest {
-    let numbered = claims.iter().zip(1..).map(|(claim, number)| format!("{number}. {claim}\n"));
+    let numbered = claims
+        .iter()
+        .zip(1..)
+        .map(|(claim, number)| format!("{number}. {claim}\n"));
     let findings = fenced("text", &String::from_iter(numbered));
     let matches = shape::list(json!({ "type": "integer" }), claims.len());
     CallRequest {
         seat: Some(judge.clone()),
         step: STEP.to_owned(),
-        prompt: format!("{}\n## The bug\n\n{known}\n\n## The findings\n\n{findings}\n", include_str!("judge.md")),
-        schema: Some(shape::object(json!({ "reasons": shape::text(), "matches": matches }))),
+        prompt: format!(
+            "{}\n## The bug\n\n{known}\n\n## The findings\n\n{findings}\n",
+            include_str!("judge.md")
+        ),
+        schema: Some(shape::object(
+            json!({ "reasons": shape::text(), "matches": matches }),
+        )),
         ..CallRequest::default()
     }
 }

@@ -43,7 +43,11 @@ pub async fn evaluate(run: &Run, request: &Evaluate) -> Result<Evaluation, Failu
     for (done, trial) in trials.iter().enumerate() {
         run.host().show_progress(done, trials.len());
         let (number, subject) = (done + 1, one_line(&trial.subject, 50));
-        let label = format!("{number} of {}: {:.8} {subject}", trials.len(), trial.culprit);
+        let label = format!(
+            "{number} of {}: {:.8} {subject}",
+            trials.len(),
+            trial.culprit
+        );
         let held = run.step(&label, hold(run, trial, &seats, request.judge.as_ref()));
         match run.phase(&trial.culprit, &label, held).await {
             Ok(observed) => reviews.push((trial, observed)),
@@ -84,10 +88,16 @@ async fn confirm(run: &Run, trials: &[Trial], seats: &[Seat], has_a_judge: bool)
     let (least, most) = CHANGE_REVIEW.call_count(seats.len(), None).into_inner();
     let most = if seats.len() > 1 { most } else { least };
     let bugs: usize = trials.iter().map(|it| it.bugs.len()).sum();
-    let (least, most) = (least * trials.len(), most * trials.len() + bugs * usize::from(has_a_judge));
-    let more = if most > least { format!(" to {most}") } else { String::new() };
+    let (least, most) = (
+        least * trials.len(),
+        most * trials.len() + bugs * usize::from(has_a_judge),
+    );
+    let calls = match most > least {
+        true => format!("{least} to {most} calls"),
+        false => count(least, "call"),
+    };
     let plan = format!(
-        "{} with {}: {least}{more} calls, and more for a commit that needs several shards",
+        "{} with {}: {calls}, and more for a commit that needs several shards",
         count(trials.len(), "review"),
         Vec::from_iter(seats.iter().map(Seat::to_string)).join(", "),
     );
@@ -95,7 +105,12 @@ async fn confirm(run: &Run, trials: &[Trial], seats: &[Seat], has_a_judge: bool)
         run.note(&plan);
     }
     let question = PickOne::new("Evaluation", format!("{plan}. Start?"))
-        .option(true, "start", "Start", "You can stop at any time, and resume")
+        .option(
+            true,
+            "start",
+            "Start",
+            "You can stop at any time, and resume",
+        )
         .option(false, "cancel", "Cancel", "No call has been made");
     match run.ask("confirm", question).await? {
         true => Ok(()),
@@ -117,8 +132,15 @@ async fn hold(run: &Run, trial: &Trial, seats: &[Seat], judge: Option<&Seat>) ->
             tools: seats.to_vec(),
             ..Assignment::default()
         };
-        let request = Review::new(assignment, Some(Target::Commit(trial.culprit.clone())), None, None);
-        let analysis = review::review(trial_run, &request).await.map_err(|it| it.error)?;
+        let request = Review::new(
+            assignment,
+            Some(Target::Commit(trial.culprit.clone())),
+            None,
+            None,
+        );
+        let analysis = review::review(trial_run, &request)
+            .await
+            .map_err(|it| it.error)?;
         let mut observed = observe::findings(&analysis, trial, seats)?;
         match judge {
             Some(judge) => judge::decide(trial_run, judge, trial, &mut observed).await?,
@@ -152,5 +174,8 @@ fn as_failed(trial: &Trial, error: &anyhow::Error) -> Vec<Skipped> {
         fix,
         reason: one_line(&format!("{error:#}"), 400),
     };
-    fixes.chain(trial.bugs.is_empty().then_some(None)).map(failed).collect()
+    fixes
+        .chain(trial.bugs.is_empty().then_some(None))
+        .map(failed)
+        .collect()
 }

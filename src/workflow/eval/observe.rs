@@ -30,7 +30,10 @@ pub fn findings(analysis: &Analysis, trial: &Trial, seats: &[Seat]) -> Result<Ob
         let claims = own.flat_map(|turn| &turn.claims);
         Vec::from_iter(claims.map(|it| raised(&it.title, &it.detail, it.anchor.as_ref())))
     };
-    let findings = analysis.in_reviewed_tree.as_ref().unwrap_or(&analysis.findings);
+    let findings = analysis
+        .in_reviewed_tree
+        .as_ref()
+        .unwrap_or(&analysis.findings);
     let judged = |stands: bool| {
         let of = |it: &Finding| raised(&it.title, &it.detail, it.anchor.as_ref());
         Vec::from_iter(findings.iter().filter(|it| it.stands() == stands).map(of))
@@ -44,7 +47,9 @@ pub fn findings(analysis: &Analysis, trial: &Trial, seats: &[Seat]) -> Result<Ob
 }
 
 fn raised(title: &str, detail: &str, anchor: Option<&Anchor>) -> Raised {
-    let place = |Anchor { file, start, text, .. }: &Anchor| {
+    let place = |Anchor {
+                     file, start, text, ..
+                 }: &Anchor| {
         let lines = text.trim_end().matches('\n').count();
         Span::new(file.rel.clone(), start.line, start.line + lines)
     };
@@ -69,7 +74,9 @@ pub async fn spending(run: &Run, seats: &[Seat]) -> Result<Spending> {
         let Seat { tool, model } = run.workspace().resolve(seat, Permission::Analysis)?;
         // The record has the model that the tool says it used, where moot asked for none.
         let is_alone = seats.iter().filter(|it| it.tool == tool).count() == 1;
-        let own = first_looks.clone().filter(|it| it.tool == tool && (is_alone || it.model == model));
+        let own = first_looks
+            .clone()
+            .filter(|it| it.tool == tool && (is_alone || it.model == model));
         Ok(spent(own))
     };
     Ok(Spending {
@@ -84,11 +91,18 @@ pub async fn spending(run: &Run, seats: &[Seat]) -> Result<Spending> {
 fn spent<'a>(calls: impl Iterator<Item = &'a CallRecord>) -> Spent {
     let (mut count, mut usage, mut seconds, mut until) = (0, Usage::default(), 0.0, Timestamp::MIN);
     for call in calls {
-        let (start, end) = (call.started_at.max(until), call.ended_at.unwrap_or(call.started_at));
+        let (start, end) = (
+            call.started_at.max(until),
+            call.ended_at.unwrap_or(call.started_at),
+        );
         seconds += end.duration_since(start).as_secs_f64().max(0.0);
         until = until.max(end);
         usage += call.usage;
         count += 1;
     }
-    Spent { calls: count, usage, seconds }
+    Spent {
+        calls: count,
+        usage,
+        seconds,
+    }
 }
