@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::Exit;
 use super::terminal::coloured;
-use crate::text::figures::local_time;
 use crate::config::Dirs;
 use crate::finding::life;
 use crate::model::{Buffers, ChangeSet, Root};
 use crate::stage::{self, Applied, Direction, Landing, OnConflict, State, Store};
+use crate::text::figures::local_time;
 use crate::text::{name_some, one_line};
 
 const MOST_FILES_SHOWN: usize = 40;

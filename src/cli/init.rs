@@ -8,7 +8,7 @@ use inquire::{Confirm, MultiSelect, Select, Text};
 
 use super::Exit;
 use super::ask::{answer, require_terminal};
-use crate::config::{Api, Config, NewTool, add_user_tools};
+use crate::config::{Config, NewTool, SERVICES, Service, add_user_tools};
 use crate::model::Permission;
 use crate::text::plain;
 
@@ -62,25 +62,6 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-struct Service {
-    label: &'static str,
-    name: &'static str,
-    api: Api,
-    url: &'static str,
-    key_variable: &'static str,
-}
-
-#[rustfmt::skip]
-const SERVICES: [Service; 8] = [
-    Service { label: "Ollama", name: "ollama", api: Api::OpenAi, url: "http://localhost:11434/v1", key_variable: "" },
-    Service { label: "LM Studio", name: "lmstudio", api: Api::OpenAi, url: "http://localhost:1234/v1", key_variable: "" },
-    Service { label: "llama.cpp", name: "llama", api: Api::OpenAi, url: "http://localhost:8080/v1", key_variable: "" },
-    Service { label: "OpenAI API", name: "openai", api: Api::OpenAi, url: "https://api.openai.com/v1", key_variable: "OPENAI_API_KEY" },
-    Service { label: "Anthropic API", name: "anthropic", api: Api::Anthropic, url: "https://api.anthropic.com/v1", key_variable: "ANTHROPIC_API_KEY" },
-    Service { label: "Gemini API", name: "google", api: Api::Gemini, url: "https://generativelanguage.googleapis.com/v1beta", key_variable: "GEMINI_API_KEY" },
-    Service { label: "OpenRouter", name: "openrouter", api: Api::OpenAi, url: "https://openrouter.ai/api/v1", key_variable: "OPENROUTER_API_KEY" },
-    Service { label: "Another OpenAI-compatible server", name: "server", api: Api::OpenAi, url: "", key_variable: "" },
-];
 const COMMAND: &str = "A program that reads a prompt on stdin";
 const DONE: &str = "No, that is all";
 
@@ -159,8 +140,7 @@ fn ask_endpoint(name: String, service: &Service, offers_writing: bool) -> Result
     let any_url = SERVICES[0].url;
     let question = Text::new("Address:").with_initial_value(service.url);
     let url = ask(question, move |url| endpoint("any", url, "any", "").check())?;
-    // llama.cpp serves one model, and another server may too.
-    let needs_model = !matches!(service.name, "llama" | "server");
+    let needs_model = service.needs_a_model();
     let model = ask(Text::new("Model:"), move |model| {
         anyhow::ensure!(
             !needs_model || !model.is_empty(),

@@ -127,7 +127,10 @@ pub fn main() -> ExitCode {
     if let Ok(dirs) = crate::config::Dirs::find() {
         crate::stage::recover(&dirs.state);
     }
-    let result = detach::enter().and_then(|words| dispatch(Arguments::parse_from(words).command));
+    let result = detach::enter().and_then(|words| match words.len() {
+        1 if crate::lsp::is_spoken_on_stdin() => dispatch(Command::Lsp { stdio: true }),
+        _ => dispatch(Arguments::parse_from(words).command),
+    });
     let exit = exit::explain(result);
     detach::keep_exit(exit);
     ExitCode::from(exit as u8)

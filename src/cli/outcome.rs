@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail};
 use super::estimate::{self, Prompts};
 use super::exit::{self, Exit};
 use super::flags;
-use crate::text::figures::describe_spending;
 use super::terminal::{self, Detail, markdown};
 use crate::context::{CoverageState, FileCoverage};
 use crate::finding::{Analysis, Reading, as_fixed, report};
 use crate::model::{Severity, Status};
 use crate::run::RunOptions;
+use crate::text::figures::describe_spending;
 use crate::text::{count, one_line, plain, plain_json};
 use crate::usage;
 use crate::workflow::{Ended, Intent, Outcome, Request, Review, Setup};
@@ -156,7 +156,9 @@ impl Output {
             (_, None) => {}
         }
         let outcome = ended.result.map_err(|failure| failure.error)?;
-        if self.format != Format::Text || !matches!(outcome, Outcome::Analysis(_) | Outcome::Evaluation(_)) {
+        if self.format != Format::Text
+            || !matches!(outcome, Outcome::Analysis(_) | Outcome::Evaluation(_))
+        {
             _ = writeln!(anstream::stderr(), "{}", plain(&outcome.message()));
         }
         match (outcome, self.fail_on) {

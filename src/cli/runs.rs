@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flags::Format;
-use crate::text::figures::{describe_spending, duration, local_time, usage_cells};
 use super::terminal::{Table, markdown};
 use super::{Exit, detach};
 use crate::config::Dirs;
 use crate::model::{Root, RunId};
+use crate::text::figures::{describe_spending, duration, local_time, usage_cells};
 use crate::text::{one_line, plain, plain_json, read_text};
 use crate::workflow::{RunSummary, find_run, list_runs};
 

@@ -83,6 +83,13 @@ fn entries(
 }
 
 impl NewTool {
+    pub fn name(&self) -> &str {
+        let (NewTool::Existing { name }
+        | NewTool::Endpoint { name, .. }
+        | NewTool::Command { name, .. }) = self;
+        name.trim()
+    }
+
     /// Says what is wrong with the tool as a config file would have it.
     pub fn check(&self) -> Result<()> {
         self.entry().map(drop)

@@ -35,6 +35,7 @@ pub fn read(
         // A plugin's own settings arrive among moot's, so unknown keys are no fault here.
         let (layer, _) = source.layer()?;
         merged.add(layer, source, root.path())?;
+        merged.take_keys(&settings["keys"]);
     }
     Ok(merged)
 }
@@ -55,6 +56,19 @@ macro_rules! overlay {
 }
 
 impl MergedLayers {
+    /// An editor's stored keys stand in for variables. No child process inherits them.
+    fn take_keys(&mut self, keys: &Value) {
+        for KnownTool { entry, .. } in self.known.values_mut() {
+            let key = entry
+                .api_key_env
+                .as_ref()
+                .and_then(|name| keys[name].as_str());
+            if let Some(key) = key.filter(|key| !key.trim().is_empty()) {
+                (entry.api_key, entry.api_key_env) = (Some(key.to_owned()), None);
+            }
+        }
+    }
+
     fn add_ccw_file(&mut self) -> Result<()> {
         let home = self.dirs.home.clone();
         let Some(source) = self.open(&home.join(".claude").join("cli-tools.json"))? else {

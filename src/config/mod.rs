@@ -15,6 +15,7 @@ mod normalize;
 mod program;
 mod resolve;
 mod secrets;
+mod services;
 mod source;
 mod tool;
 mod trust;
@@ -31,6 +32,7 @@ pub use endpoint::{Api, EndpointSettings, KeySource};
 pub use format::{Fallback, Isolation, schema, schema_of};
 pub use merged::Untrusted;
 pub use secrets::{Secrets, glob_from_root};
+pub use services::{SERVICES, Service};
 pub use tool::{AgentCli, Tool, ToolKind, Unavailable};
 
 use crate::model::Root;

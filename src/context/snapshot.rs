@@ -123,8 +123,9 @@ impl Snapshot {
         let mut gathered = self.gathered.clone();
         gathered.scope.buffers = self.laid_under(&gathered.scope.buffers, |_, _| true);
         let mut rendered = gathered.render(delivery);
+        let mut folders = HashMap::new();
         for (path, text) in std::mem::take(&mut rendered.read) {
-            self.keep(real_path(&path), text);
+            self.keep(real_path_among(&mut folders, &path), text);
         }
         // A tool that opens these itself must find them as the others did.
         for file in rendered
@@ -202,6 +203,17 @@ fn with_seeds(unsaved: &Buffers, seeds: &[ChangeSet]) -> Buffers {
         .iter()
         .map(|(path, text)| (path.to_owned(), text.clone()));
     unsaved.chain(seeded).collect()
+}
+
+/// [`real_path`], which resolves each of the `folders` once. It costs a system call for each part of a path.
+fn real_path_among(folders: &mut HashMap<PathBuf, PathBuf>, path: &Path) -> PathBuf {
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if !path.is_symlink() => {
+            let real = folders.entry(folder.to_owned());
+            real.or_insert_with(|| real_path(folder)).join(name)
+        }
+        _ => real_path(path),
+    }
 }
 
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {

@@ -53,6 +53,11 @@ pub async fn deliver_as_revised(run: &Run, mut work: Work) -> Result<(Delivered,
                 message: nothing_changed(&work),
             };
         }
+        let title = run
+            .workspace()
+            .redactor
+            .clean_shortened(&run.title().to_string());
+        work.changes.title.get_or_insert(title);
         keep(run, &work.changes).await?;
         let id = work.changes.id.clone();
         let answered = offer(run, &work).await;
@@ -124,7 +129,7 @@ fn nothing_changed(work: &Work) -> String {
 async fn offer(run: &Run, work: &Work) -> Result<Answered> {
     let changes = &work.changes;
     if let CheckResult::Failed(failure) = &work.check {
-        run.show(failure.report()).await?;
+        run.show_on_top(failure.report()).await?;
         if !run.is_attended() {
             bail!("{}", failure.summary());
         }
@@ -282,7 +287,8 @@ async fn conclude(
         .files
         .iter()
         .filter(|file| accepted.file(&file.path).is_none());
-    let rest = ChangeSet::new(run.root(), passed_over.cloned());
+    let mut rest = ChangeSet::new(run.root(), passed_over.cloned());
+    rest.title.clone_from(&work.changes.title);
     if !rest.is_empty() {
         keep(run, &rest).await?;
         delivered.message += &format!(" The rest is kept as {}.", rest.id);

@@ -406,7 +406,13 @@ impl<'a> Player<'a> {
             call: Some(answer.call.clone()),
             reading: answer.reading,
             flaw: reply.flaw(),
-            claims: Vec::from_iter(reply.claims.iter().filter(|_| self.run.is_a_trial()).cloned()),
+            claims: Vec::from_iter(
+                reply
+                    .claims
+                    .iter()
+                    .filter(|_| self.run.is_a_trial())
+                    .cloned(),
+            ),
             ..abstention(reply.summary.clone())
         };
         given.extend(

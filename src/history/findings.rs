@@ -1,7 +1,6 @@
 //! Each workspace's findings, shared by every terminal and editor that has it open.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::Connection;
@@ -50,25 +49,16 @@ impl History {
     }
 }
 
-/// A folder that holds one empty file, rewritten after each change to any findings. Servers watch it,
-/// since the database itself changes with every streamed word.
-pub fn findings_signal(state_dir: &Path) -> PathBuf {
-    state_dir.join("signals")
-}
-
-/// An editor that misses this catches up when it next opens or saves a file.
-pub fn signal_findings_changed(state_dir: &Path) {
-    let folder = findings_signal(state_dir);
-    _ = crate::config::create_private_dir(&folder)
-        .and_then(|()| std::fs::write(folder.join("findings"), "\n"));
-}
-
 fn as_json(finding: &Finding) -> rusqlite::Result<String> {
     serde_json::to_string(finding).map_err(|it| rusqlite::Error::ToSqlConversionFailure(it.into()))
 }
 
 /// `note` is shown each finding with its stored form.
-fn load(db: &Connection, root: &Root, mut note: impl FnMut(&Finding, &str)) -> rusqlite::Result<Vec<Finding>> {
+fn load(
+    db: &Connection,
+    root: &Root,
+    mut note: impl FnMut(&Finding, &str),
+) -> rusqlite::Result<Vec<Finding>> {
     let mut select = db.prepare("SELECT finding FROM findings WHERE root = ? ORDER BY number")?;
     let parse = |row: &rusqlite::Row<'_>| {
         let json = row.get_ref(0)?.as_str()?;

@@ -8,6 +8,7 @@ mod journal;
 mod owner;
 mod review_memory;
 mod runs;
+mod signals;
 mod tally;
 
 use std::path::Path;
@@ -17,9 +18,11 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 pub use calls::{CallEnd, CallKey, CallRecord, CallStatus, LogEntry, LogKind, NewCall};
-pub use findings::{findings_signal, signal_findings_changed};
 pub use owner::Owner;
 pub use runs::{RunEnd, RunRecord, RunState};
+pub use signals::{
+    FINDINGS_SIGNAL, RUNS_SIGNAL, signal_findings_changed, signal_runs_changed, signals_folder,
+};
 
 use crate::config::Config;
 use crate::model::Usage;

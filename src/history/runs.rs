@@ -1,5 +1,6 @@
 //! The record of each run.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -28,6 +29,13 @@ pub struct RunRecord {
     pub usage: Usage,
     /// Every seat that was asked, by name.
     pub seats: Vec<Seat>,
+}
+
+impl RunRecord {
+    /// Whether the user left it before it had made a call.
+    pub fn was_escaped(&self) -> bool {
+        self.state == RunState::Cancelled && self.calls == 0
+    }
 }
 
 pub struct RunEnd {
@@ -175,6 +183,16 @@ impl History {
                 "this workspace has no run `{id}`; `moot runs` lists them, or leave the id out to {verb} the last one"
             )),
         }
+    }
+
+    /// The workspace in which it ran.
+    pub fn folder_of_run(&self, id: &RunId) -> Result<Option<PathBuf>> {
+        let sql = "SELECT root FROM runs WHERE id = ?";
+        let root = self.with(|db| {
+            db.query_row(sql, [&id.0], |row| row.get::<_, String>(0))
+                .optional()
+        });
+        Ok(root?.map(PathBuf::from))
     }
 
     /// How many calls it has begun. `None` if it is not on record.

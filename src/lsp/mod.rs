@@ -17,4 +17,4 @@ mod server;
 mod transport;
 mod uri;
 
-pub use transport::serve;
+pub use transport::{is_spoken_on_stdin, serve};

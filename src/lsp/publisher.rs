@@ -13,9 +13,9 @@ use tokio::sync::{Notify, watch};
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use super::editor::{Editor, Snapshot};
-use super::findings::{self, Findings, PlacedFinding, Watching};
+use super::findings::{self, Changed, Findings, PlacedFinding, Watching};
 use super::prompt_file::PromptChecker;
-use super::protocol::{FindingsChangedNotification, NoParams};
+use super::protocol::{FindingsChangedNotification, NoParams, RunsChangedNotification};
 use crate::finding::life::RenameSearch;
 use crate::model::{Root, Status};
 use crate::process::blocking;
@@ -129,7 +129,14 @@ impl Publisher {
     /// Blocks.
     fn watch_other_processes(self: Arc<Self>) -> Result<()> {
         let publisher = Arc::downgrade(&self);
-        let watching = Watching::start(move || _ = publisher.upgrade().map(|it| it.reload()))?;
+        let client = self.editor.client.clone();
+        let watching = Watching::start(move |changed| match changed {
+            Changed::Findings => _ = publisher.upgrade().map(|it| it.reload()),
+            Changed::Runs if client.capabilities().is_current_plugin => {
+                client.notify::<RunsChangedNotification>(NoParams {})
+            }
+            Changed::Runs => {}
+        })?;
         *self.watcher.lock() = Some(watching);
         Ok(())
     }
@@ -137,7 +144,10 @@ impl Publisher {
     /// Blocks.
     fn load(&self) -> Result<()> {
         let snapshot = self.editor.snapshot();
-        let first_root = Root::around(&snapshot.folders.working_folder(None));
+        let first_root = snapshot
+            .folders
+            .first_or_an_empty_one()
+            .and_then(|it| Root::around(&it));
         let config = first_root
             .and_then(|root| snapshot.settings.config(&root))
             .ok();

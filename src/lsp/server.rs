@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::{self as lsp, Notification, Request};
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -16,8 +15,9 @@ use super::handlers::{
 };
 use super::prompt_file::{FileIndexes, PromptChecker};
 use super::protocol::{
-    CompleteParams, CompleteRequest, CompletedPattern, FindingsRequest, ListedFinding, RunsParams,
-    RunsRequest, to_json,
+    CompleteParams, CompleteRequest, CompletedPattern, FindingsParams, FindingsRequest,
+    ListedFinding, NextFindingParams, NextFindingRequest, RunsParams, RunsRequest, Transcript,
+    TranscriptParams, TranscriptRequest, to_json,
 };
 use super::publisher::Publisher;
 use super::question::QuestionDocuments;
@@ -45,6 +45,8 @@ impl Server {
             )
             .custom_method(CompleteRequest::METHOD.as_str(), Server::complete_free_text)
             .custom_method(FindingsRequest::METHOD.as_str(), Server::findings)
+            .custom_method(NextFindingRequest::METHOD.as_str(), Server::next_finding)
+            .custom_method(TranscriptRequest::METHOD.as_str(), Server::transcript)
             .custom_method(RunsRequest::METHOD.as_str(), Server::runs);
         builder.finish().0
     }
@@ -88,11 +90,22 @@ impl Server {
         completion::in_free_text(&self.editor, &self.indexes, params).await
     }
 
-    async fn findings(&self, _: IgnoredAny) -> Result<Vec<ListedFinding>> {
-        Ok(findings::list(
-            &self.publisher.findings(),
-            &self.editor.snapshot(),
-        ))
+    async fn findings(&self, params: FindingsParams) -> Result<Vec<ListedFinding>> {
+        let (all, snapshot) = (self.publisher.findings(), self.editor.snapshot());
+        Ok(findings::list(&all, &snapshot, params.fixed))
+    }
+
+    async fn next_finding(&self, params: NextFindingParams) -> Result<Option<ListedFinding>> {
+        let (all, snapshot) = (self.publisher.findings(), self.editor.snapshot());
+        Ok(findings::next(&all, &snapshot, &params))
+    }
+
+    async fn transcript(&self, params: TranscriptParams) -> Result<Transcript> {
+        runs::transcript(
+            self.editor.snapshot(),
+            self.runs.id_in_history(params.run_id),
+        )
+        .await
     }
 
     async fn runs(&self, params: RunsParams) -> Result<RunList> {

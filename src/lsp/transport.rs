@@ -4,7 +4,7 @@
 //! message and cannot withdraw a request. This one also starts each handler on the reading thread,
 //! so all that a handler does before its first await happens in the order of the messages.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Waker};
@@ -27,6 +27,22 @@ use super::server::Server;
 
 /// As much as the main thread has, on which a terminal runs the same workflows.
 const STACK_BYTES: usize = 8 << 20;
+
+/// An editor sends its first message at once.
+const FIRST_MESSAGE_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+
+/// Zed passes no argument to a server whose path the user has set. What is read here stays in stdin's buffer.
+pub fn is_spoken_on_stdin() -> bool {
+    let (tell, told) = mpsc::channel();
+    if !io::stdin().is_terminal() {
+        std::thread::spawn(move || {
+            let is_a_header = |start: &[u8]| start.to_ascii_lowercase().starts_with(b"content-");
+            tell.send(io::stdin().lock().fill_buf().is_ok_and(is_a_header))
+        });
+        return told.recv_timeout(FIRST_MESSAGE_PATIENCE) == Ok(true);
+    }
+    false
+}
 
 /// Serves until the editor says `exit` or goes away. Returns whether it asked for a shutdown first.
 pub fn serve() -> Result<bool> {

@@ -19,6 +19,9 @@ pub struct ChangeSet {
     pub files: Vec<FileChange>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
+    /// The title of the run that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 /// What the user must know of a tool's work beyond its changes, such as what they leave out.
@@ -60,6 +63,7 @@ impl ChangeSet {
             root: root.clone(),
             files: files.collect(),
             remarks: Vec::new(),
+            title: None,
         }
     }
 
@@ -68,6 +72,7 @@ impl ChangeSet {
         ChangeSet {
             id: self.id.clone(),
             remarks: self.remarks.clone(),
+            title: self.title.clone(),
             ..ChangeSet::new(&self.root, files)
         }
     }

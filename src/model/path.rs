@@ -33,8 +33,17 @@ impl Root {
         let top = folder
             .path()
             .ancestors()
-            .find(|ancestor| Root::is_repository(ancestor));
+            .find(|ancestor| Root::is_scratch(ancestor) || Root::is_repository(ancestor));
         Ok(top.map_or_else(|| folder.clone(), |top| Root(top.into())))
+    }
+
+    /// How the name of an empty folder starts that stands in for a workspace.
+    pub const SCRATCH: &str = "moot-untitled-";
+
+    /// Such a folder is a workspace of its own, also in a home folder that is a repository.
+    pub fn is_scratch(folder: &Path) -> bool {
+        let name = folder.file_name().and_then(|name| name.to_str());
+        name.is_some_and(|name| name.starts_with(Root::SCRATCH))
     }
 
     /// Git passes over an empty `.git`, which some sandboxes leave behind as a mount point.

@@ -1,6 +1,7 @@
 //! Keeps file and database work off the threads that drive calls and runs.
 
 use anyhow::{Context, Result};
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::model::Cancelled;
@@ -8,10 +9,15 @@ use crate::model::Cancelled;
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
+    let (result, received) = oneshot::channel();
+    spawn(Box::new(move || _ = result.send(work())));
+    received.await.context("moot hit a bug; please report it")?
+}
+
+/// Boxed, because tokio's code for a task is several kilobytes for each type of closure.
+fn spawn(work: Box<dyn FnOnce() + Send>) {
     let span = tracing::Span::current();
-    tokio::task::spawn_blocking(move || span.in_scope(work))
-        .await
-        .context("moot hit a bug; please report it")?
+    tokio::task::spawn_blocking(move || span.in_scope(work));
 }
 
 /// In a debug build, and so in every test, panics on a thread that drives async tasks.
@@ -37,7 +43,11 @@ pub async fn blocking_until<T: Send + 'static>(
 
 /// For a value that cleans up as it goes, such as a stage.
 pub async fn dispose(value: Option<impl Send + 'static>) {
-    if value.is_some() {
-        _ = tokio::task::spawn_blocking(move || drop(value)).await;
+    if let Some(value) = value {
+        let dropping = move || {
+            drop(value);
+            Ok(())
+        };
+        _ = blocking(dropping).await;
     }
 }

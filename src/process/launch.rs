@@ -30,13 +30,12 @@ impl Launch {
 
     /// A command line for the platform's shell.
     pub fn shell(command: &str, cwd: &Path) -> Launch {
-        let (shell, flag) = if cfg!(windows) {
-            ("cmd.exe", "/C")
-        } else {
-            ("/bin/sh", "-c")
+        let mut launch = Launch::new(if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }, cwd);
+        match cfg!(windows) {
+            // cmd.exe removes the first and the last quote of a line that starts with one.
+            true => launch.args(["/D", "/S", "/C", &format!("\"{command}\"")]),
+            false => launch.args(["-c", command]),
         };
-        let mut launch = Launch::new(shell, cwd);
-        launch.args([flag, command]);
         launch
     }
 

@@ -8,6 +8,8 @@ mod git;
 mod guard;
 mod launch;
 pub mod nesting;
+#[cfg(windows)]
+mod npm_shim;
 pub mod parallel;
 mod stopwatch;
 mod tail;

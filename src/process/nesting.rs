@@ -13,18 +13,23 @@ pub fn depth() -> u32 {
 /// Some agents start an MCP server with a clean environment, but it still descends from their guard.
 #[cfg(target_os = "linux")]
 fn guards_above() -> u32 {
-    let parent = |pid: &u32| {
-        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let after_name = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
-        after_name.split_whitespace().nth(1)?.parse().ok()
-    };
     let guard = format!("moot\0{}\0", super::guard::ARGUMENT);
-    let is_guard = |pid: &u32| {
-        let words = std::fs::read(format!("/proc/{pid}/cmdline"));
-        words.is_ok_and(|words| words.starts_with(guard.as_bytes()))
-    };
-    let ancestors = std::iter::successors(Some(std::os::unix::process::parent_id()), parent);
-    ancestors.take(64).filter(is_guard).count() as u32
+    let (mut pid, mut guards) = (std::os::unix::process::parent_id(), 0);
+    for _ in 0..64 {
+        let stat = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
+        let stat = String::from_utf8_lossy(&stat);
+        let Some((name, facts)) = stat.rsplit_once(')') else {
+            break;
+        };
+        // A guard is started as /proc/self/exe, which saves a look at every other process.
+        let words = || std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+        guards += u32::from(name.ends_with("(exe") && words().starts_with(guard.as_bytes()));
+        match facts.split_whitespace().nth(1).map(str::parse) {
+            Some(Ok(parent @ 1..)) => pid = parent,
+            _ => break,
+        }
+    }
+    guards
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -6,7 +6,7 @@ use std::path::Path;
 use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
-use super::Launch;
+use super::{Launch, npm_shim};
 
 pub struct Tree(Box<dyn ChildWrapper>);
 
@@ -14,15 +14,17 @@ pub type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
 impl Tree {
     pub fn spawn(launch: &Launch) -> io::Result<(Tree, Pipes)> {
-        // npm installs programs as `.cmd` shims. Windows does not search for those, but given the
-        // full name, the standard library runs one and quotes its arguments for `cmd.exe`.
+        // Windows does not search for a `.cmd` file, but given the full name, the standard library
+        // runs one and quotes its arguments for `cmd.exe`.
         let found = which::which_in(&launch.program, std::env::var_os("PATH"), &launch.cwd);
-        let mut command = launch.piped_command(found.as_deref().unwrap_or(&launch.program));
+        let found = found.unwrap_or_else(|_| launch.program.clone());
+        let (program, script) = npm_shim::behind(&found).unwrap_or((found, None));
+        let mut command = launch.piped_command(&program);
         if launch.program == Path::new("cmd.exe") {
             // A shell command is already in the shell's own quoting.
             launch.args.iter().for_each(|arg| _ = command.raw_arg(arg));
         } else {
-            command.args(&launch.args);
+            command.args(script).args(&launch.args);
         }
         let mut child = CommandWrap::from(command)
             .wrap(KillOnDrop)

@@ -68,7 +68,7 @@ impl Run {
         let task = match given.map(str::trim).filter(|task| !task.is_empty()) {
             Some(task) => task.to_owned(),
             None => {
-                let typed = FreeText::new("Task", question);
+                let typed = FreeText::new(Question::TASK, question);
                 let ask = async {
                     anyhow::ensure!(
                         self.is_attended(),

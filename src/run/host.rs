@@ -20,6 +20,21 @@ pub trait Host: Send + Sync {
     /// run is cancelled first, which must withdraw the question.
     async fn ask(&self, question: &Question) -> Result<Answer>;
 
+    /// The editor's settings as they are now.
+    fn settings(&self) -> Option<serde_json::Value> {
+        None
+    }
+
+    /// Whether it has a safe place for keys, from which they come back among its settings.
+    fn stores_keys(&self) -> bool {
+        false
+    }
+
+    /// Has the user type a key there. False if there is no such place.
+    async fn store_key(&self, _variable: &str, _question: &str) -> Result<bool> {
+        Ok(false)
+    }
+
     /// What the run is about, once that is better known than when it started.
     fn show_title(&self, title: &str);
 

@@ -66,6 +66,12 @@ impl Choice {
 }
 
 impl Question {
+    pub(super) const TASK: &str = "Task";
+
+    pub fn is_for_the_task(&self) -> bool {
+        self.header == Question::TASK
+    }
+
     pub(super) fn new(kind: Kind, header: &str, question: String) -> Question {
         Question {
             header: header.to_owned(),

@@ -40,11 +40,14 @@ impl Run {
             RunId("unlisted".to_owned())
         };
         let path = report_path(&self.config().dirs.state, &name);
+        *self.last_report.lock() = Some(report.markdown.clone());
+        let kept = self.kept_reports.lock().clone();
         self.blocking(move |workspace| {
+            let kept = inert(&workspace.redactor.clean_shortened(&kept));
             let title = workspace.redactor.clean_shortened(&report.title);
             let markdown = inert(&workspace.redactor.clean_shortened(&report.markdown));
             create_private_dir(path.parent().unwrap_or(&path))
-                .and_then(|()| std::fs::write(&path, &markdown))
+                .and_then(|()| std::fs::write(&path, format!("{markdown}{kept}")))
                 .with_context(|| format!("cannot save the report to {}", path.display()))?;
             Ok(Document {
                 title,
@@ -53,6 +56,21 @@ impl Run {
             })
         })
         .await
+    }
+
+    /// Has the file of each later report end with this one, which would otherwise be overwritten.
+    pub fn keep_report(&self, markdown: &str) {
+        let kept = format!("\n\n---\n\n{markdown}");
+        self.kept_reports.lock().insert_str(0, &kept);
+    }
+
+    /// [`Run::show`] for a failed check, under which the run's report so far stays.
+    pub async fn show_on_top(&self, report: Report) -> Result<()> {
+        let earlier = self.last_report.lock().take();
+        earlier.inspect(|earlier| self.keep_report(earlier));
+        self.show(report).await?;
+        self.last_report.lock().take();
+        Ok(())
     }
 
     /// Saves the report and shows it now, usually before a question about it.

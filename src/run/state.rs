@@ -33,6 +33,10 @@ pub struct Run {
     pub(super) journal: Arc<Journal>,
     pub(super) warnings: Warnings,
     pub(super) title: Mutex<Title>,
+    /// In Markdown.
+    pub(super) last_report: Mutex<Option<String>>,
+    /// Markdown that stays under every later report.
+    pub(super) kept_reports: Mutex<String>,
     /// The calls that a follow-up question continues.
     pub(super) conversation: Mutex<Vec<CallId>>,
     /// The `@!patterns` of its calls so far.
@@ -92,6 +96,8 @@ impl Run {
             checklist: Checklist::new(host.clone()),
             warnings: Warnings::new(host.clone()),
             title: Mutex::new(title),
+            last_report: Mutex::default(),
+            kept_reports: Mutex::default(),
             conversation: Mutex::default(),
             exclusions: Mutex::default(),
             asking: Default::default(),

@@ -11,11 +11,14 @@ use crate::call::Workspace;
 use crate::context::Scope;
 use crate::history::{RunRecord, RunState};
 use crate::model::{Buffers, RunId, Selection};
-use crate::text::edits;
+use crate::run::{Choice, PickOne};
+use crate::text::figures::local_time;
+use crate::text::{count, edits, one_line};
 use crate::usage;
 
 /// The name under which a workspace remembers its last request.
 pub const LAST_REQUEST: &str = "request";
+const MOST_LISTED: usize = 20;
 
 /// The last request again, on the code that the user has selected now, if any, and as that code is today.
 pub fn to_repeat(
@@ -83,15 +86,50 @@ fn follow(selection: &mut Selection, text: Arc<str>) {
     selection.document = text;
 }
 
-pub fn to_resume(workspace: &Workspace, yes: bool, id: Option<&RunId>) -> Result<(RunId, Stored)> {
-    let Workspace { history, root, .. } = workspace;
-    let cut_off = |record: &RunRecord| match record.state {
+fn is_cut_off(record: &RunRecord) -> bool {
+    match record.state {
         RunState::Interrupted | RunState::Failed | RunState::Cancelled => true,
         // A question with no terminal to ask it on ends a run this way.
         RunState::Refused => !record.conversation.is_empty(),
         RunState::Running | RunState::Done => false,
+    }
+}
+
+fn is_worth_resuming(record: &RunRecord) -> bool {
+    is_cut_off(record) && !record.was_escaped()
+}
+
+/// The question of which run to resume.
+pub fn which_to_resume(workspace: &Workspace) -> Result<PickOne<RunId>> {
+    let runs = workspace
+        .history
+        .runs(&workspace.root, MOST_LISTED, is_worth_resuming)?;
+    if runs.is_empty() {
+        return Err(usage!("this workspace has no run to resume"));
+    }
+    let option = |run: RunRecord| {
+        let (state, when) = (run.state.as_str(), local_time(run.started_at, "%b %-d, %R"));
+        let why = run.message.filter(|_| run.state != RunState::Cancelled);
+        let why = why.map(|it| format!(" · {it}")).unwrap_or_default();
+        let about = format!(
+            "{state} after {} · {when}{why}",
+            count(run.calls as usize, "call")
+        );
+        let choice = Choice::new(
+            run.id.as_str(),
+            run.title.unwrap_or(run.id.to_string()),
+            one_line(&about, 160),
+        );
+        (run.id, choice)
     };
-    let RunRecord { id, .. } = history.run_to("resume", root, id, cut_off)?;
+    Ok(PickOne::new("Resume", "Which run should go on?").options(runs.into_iter().map(option)))
+}
+
+pub fn to_resume(workspace: &Workspace, yes: bool, id: Option<&RunId>) -> Result<(RunId, Stored)> {
+    let Workspace { history, root, .. } = workspace;
+    let best = history.runs(root, 1, is_worth_resuming)?.pop();
+    let id = id.or(best.as_ref().map(|run| &run.id));
+    let RunRecord { id, .. } = history.run_to("resume", root, id, is_cut_off)?;
     let mut stored =
         read_request(&history.run_request(&id)?).context("the run's request cannot be read")?;
     if !history.reopen_run(&id)? {

@@ -3,18 +3,19 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::call::Workspace;
 use crate::discussion::{self, Topic};
 use crate::finding::life::{self, RenameSearch};
 use crate::finding::{Analysis, refresh, store};
-use crate::model::{Finding, Mode, Selection};
-use crate::run::{Failure, Run};
+use crate::model::{Cancelled, Finding, Mode, Selection};
+use crate::run::{Choice, Failure, PickMany, PickOne, Run};
 use crate::task::Assignment;
 use crate::text::one_line;
 use crate::usage;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AboutFinding {
-    /// Its key, or the id of the newest that has it.
+    /// Its key, or the id of the newest that has it. If it is empty, the user picks from a list.
     pub finding: String,
     /// Further findings to fix, one after the other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -37,10 +38,29 @@ impl AboutFinding {
         [&self.finding].into_iter().chain(&self.others)
     }
 
+    /// With the findings that the user picks, if it names none.
+    pub(super) async fn or_several(&self, run: &Run, question: &str) -> Result<AboutFinding> {
+        if !self.finding.is_empty() {
+            return Ok(self.clone());
+        }
+        let question = PickMany::new("Findings", question, open_findings(run).await?);
+        let mut keys = run.ask("which", question).await?.into_iter();
+        Ok(AboutFinding {
+            finding: keys.next().ok_or(Cancelled)?,
+            others: keys.collect(),
+            ..self.clone()
+        })
+    }
+
     /// The finding at its present place, and this request with that place as its selection.
     pub(super) async fn resolve(&self, run: &Run) -> Result<(Finding, AboutFinding)> {
         let mut request = self.clone();
-        let stored = async { Ok(look_up(run, vec![self.finding.clone()]).await?.remove(0)) };
+        if request.finding.is_empty() {
+            let question =
+                PickOne::new("Finding", "Which finding?").options(open_findings(run).await?);
+            request.finding = run.ask("which", question).await?;
+        }
+        let stored = async { Ok(look_up(run, vec![request.finding.clone()]).await?.remove(0)) };
         let mut finding: Finding = run.once("finding", stored).await?;
         request.assignment.context.selection = None;
         let Some(file) = finding.anchor.as_ref().map(|anchor| anchor.file.clone()) else {
@@ -78,6 +98,40 @@ impl AboutFinding {
         })
         .await
     }
+}
+
+async fn open_findings(run: &Run) -> Result<Vec<(String, Choice)>> {
+    let Workspace {
+        config, history, ..
+    } = run.workspace().clone();
+    run.read(move |scope| {
+        let mut stored = life::stored(&history, scope, &RenameSearch::default())?;
+        stored.retain(Finding::stands);
+        match &store::current(&config, scope, stored)[..] {
+            [] => Err(usage!("this workspace has no open finding")),
+            open => Ok(open.iter().map(as_choice).collect()),
+        }
+    })
+    .await
+}
+
+/// Its value is the finding's key.
+pub(super) fn as_choice(finding: &Finding) -> (String, Choice) {
+    let place = finding
+        .anchor
+        .as_ref()
+        .map(|it| format!("{}:{}", it.file.rel, it.start.line));
+    let facts = [
+        Some(finding.severity.to_string()),
+        place,
+        finding.dismissal_reason.clone(),
+    ];
+    let facts = Vec::from_iter(facts.into_iter().flatten()).join(" · ");
+    let label = one_line(&format!("{} {}", finding.id, finding.title), 80);
+    (
+        finding.key(),
+        Choice::new(finding.key(), label, one_line(&facts, 200)),
+    )
 }
 
 /// The stored findings with these names.

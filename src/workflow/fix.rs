@@ -83,6 +83,9 @@ impl Fixes {
 /// Each finding gets a call and a change of its own. One change for all could not say which of them
 /// it fixes, and could not be undone for one.
 pub async fn fix(run: &Run, request: &AboutFinding) -> Result<Fixes, Failure<Fixes>> {
+    let request = &request
+        .or_several(run, "Which findings should be fixed?")
+        .await?;
     if request.others.is_empty() {
         let (finding, request) = request.resolve(run).await?;
         let mut fixing = Fixing::new(&finding, FixState::Failed);

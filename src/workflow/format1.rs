@@ -125,8 +125,14 @@ fn convert(workflow: &str, old: Inputs) -> Result<Stored> {
             })
         }
         "write" => Request::Write(Write { assignment }),
-        "apply" => Request::Apply(AboutChangeSet { id: old.change_set }),
-        "undo" => Request::Undo(AboutChangeSet { id: old.change_set }),
+        "apply" => Request::Apply(AboutChangeSet {
+            id: old.change_set,
+            choose: false,
+        }),
+        "undo" => Request::Undo(AboutChangeSet {
+            id: old.change_set,
+            choose: false,
+        }),
         "runPrompt" => Request::RunPrompt(RunPrompt {
             path: path.context("it names no file")?,
             tools: assignment.tools,

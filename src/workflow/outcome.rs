@@ -11,17 +11,22 @@ use crate::delivery::Delivered;
 use crate::discussion::report_on;
 use crate::eval::Evaluation;
 use crate::finding::Analysis;
+use crate::model::Finding;
 use crate::planning::Planned;
 use crate::run::Report;
+use crate::text::name_some;
 
 pub enum Outcome {
     Analysis(Analysis),
     Answer(Answer),
     Call(CallResult),
     Change(Delivered),
+    Dismissed(Vec<Finding>),
     Estimate(Estimate),
     Evaluation(Evaluation),
     Fixes(Fixes),
+    /// A sentence, and no more.
+    Notice(String),
     Plan(Planned),
     Proof(Proved),
     /// The user has been shown the analysis, and wanted no more.
@@ -55,6 +60,10 @@ impl Outcome {
             Outcome::Answer(answer) => answer.message(),
             Outcome::Estimate(estimate) => estimate.summary(),
             Outcome::Evaluation(evaluation) => evaluation.headline(),
+            Outcome::Dismissed(all) => {
+                format!("Dismissed {}.", name_some(all.iter().map(|it| &it.id)))
+            }
+            Outcome::Notice(message) => message.clone(),
             Outcome::Fixes(fixes) => fixes.message(),
             Outcome::Call(call) => format!("{} answered", call.seat),
             Outcome::Change(Delivered { message, .. })
@@ -77,6 +86,8 @@ impl Outcome {
             Outcome::Call(_)
             | Outcome::Change(_)
             | Outcome::Fixes(_)
+            | Outcome::Dismissed(_)
+            | Outcome::Notice(_)
             | Outcome::ShownAnalysis(_) => None,
         }
     }

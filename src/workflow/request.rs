@@ -41,6 +41,14 @@ pub enum Request {
     #[serde(skip)]
     EstimateReview(Review),
     #[serde(skip)]
+    CheckSetup,
+    /// It asks for a reason.
+    #[serde(skip)]
+    Dismiss(AboutFinding),
+    /// It asks which dismissed findings to bring back.
+    #[serde(skip)]
+    Restore,
+    #[serde(skip)]
     Call(Box<Call>),
 }
 
@@ -77,14 +85,17 @@ impl Request {
             Request::ProveFinding(it) => ("Prove", it.subject()),
             Request::Evaluate(it) => ("Evaluate", Some(count(it.cases.len(), "case"))),
             Request::EstimateReview(it) => ("Estimate", it.subject()),
+            Request::CheckSetup => ("Check Setup", None),
+            Request::Dismiss(it) => ("Dismiss", it.subject()),
+            Request::Restore => ("Restore", None),
             Request::Call(_) => ("Call", None),
         };
         Title { workflow, subject }
     }
 
-    /// Scripts make single calls by the hundred, and neither those nor estimates may become "the last run".
+    /// Scripts make single calls by the hundred, and neither those nor an editor's small errands may become "the last run".
     pub(super) fn record(&self) -> Record {
-        if matches!(self, Request::Call(_) | Request::EstimateReview(_)) {
+        if matches!(self, Request::Call(_) | Request::EstimateReview(_)) || self.is_an_errand() {
             Record::CallsOnly
         } else {
             Record::Whole
@@ -96,7 +107,14 @@ impl Request {
     }
 
     pub(super) fn needs_a_tool(&self) -> bool {
-        !matches!(self, Request::Apply(_) | Request::Undo(_))
+        !matches!(self, Request::Apply(_) | Request::Undo(_)) && !self.is_an_errand()
+    }
+
+    fn is_an_errand(&self) -> bool {
+        matches!(
+            self,
+            Request::CheckSetup | Request::Dismiss(_) | Request::Restore
+        )
     }
 
     /// Whether it makes sense to do again, on the code as it will be then.
@@ -124,6 +142,9 @@ impl Request {
             | Request::FixFinding(_)
             | Request::ProveFinding(_)
             | Request::Evaluate(_)
+            | Request::CheckSetup
+            | Request::Dismiss(_)
+            | Request::Restore
             | Request::EstimateReview(_)
             | Request::Call(_) => None,
         }

@@ -14,15 +14,15 @@ use super::control::{obey_cancel, run_folder};
 use super::outcome::Outcome;
 use super::request::{Request, Stored};
 use super::{
-    analyze, answer, apply, call, earlier, eval, finding, fix, prompt_file, prove, quick, review, setup,
-    write,
+    analyze, answer, apply, call, earlier, eval, finding, fix, prompt_file, prove, quick, review,
+    setup, triage, write,
 };
 use crate::call::Workspace;
-use crate::history::{RunEnd, RunRecord, RunState};
+use crate::history::{RunEnd, RunRecord, RunState, signal_runs_changed};
 use crate::model::{Cancelled, Fault, RunId, Selection};
 use crate::planning;
 use crate::process::{blocking, nesting};
-use crate::run::{Document, Failure, Host, Record, Run, RunOptions, report_path};
+use crate::run::{Document, Failure, Host, Record, Run, RunOptions, ask_host, report_path};
 use crate::text::one_line;
 use crate::usage;
 
@@ -50,6 +50,8 @@ pub enum Intent {
     Repeat(Option<Selection>),
     /// By default the last run that was cut off.
     Resume(Option<RunId>),
+    /// The one that the user picks from those that were cut off.
+    ResumeChosen,
 }
 
 pub struct Ended {
@@ -90,8 +92,13 @@ impl Intent {
         match self {
             Intent::New(request) => request.title().to_string(),
             Intent::Repeat(_) => "Repeat".to_owned(),
-            Intent::Resume(_) => "Resume".to_owned(),
+            Intent::Resume(_) | Intent::ResumeChosen => "Resume".to_owned(),
         }
+    }
+
+    /// Whether it will be among the workspace's runs.
+    pub fn is_recorded(&self) -> bool {
+        !matches!(self, Intent::New(request) if request.record() == Record::CallsOnly)
     }
 }
 
@@ -167,6 +174,9 @@ fn dispatch<'a>(
         Request::FixFinding(request) => returning(Outcome::Fixes, fix::fix(run, request)),
         Request::ProveFinding(request) => returning(Outcome::Proof, prove::prove(run, request)),
         Request::Evaluate(request) => returning(Outcome::Evaluation, eval::evaluate(run, request)),
+        Request::CheckSetup => returning(Outcome::Notice, setup::check(run)),
+        Request::Dismiss(request) => returning(Outcome::Dismissed, triage::dismiss(run, request)),
+        Request::Restore => returning(Outcome::Notice, triage::restore(run)),
         Request::FollowUp(request) => returning(Outcome::Answer, answer::follow_up(run, request)),
         Request::Call(request) => returning(Outcome::Call, call::call(run, request)),
         Request::Discuss(request) => returning(Outcome::Plan, planning::discuss(run, request)),
@@ -202,6 +212,14 @@ async fn open(launch: Launch, options: RunOptions, intent: Intent) -> Result<(Ru
             setup::settle(&*host, &options, settings, needs_a_tool).await?
         }
     };
+    let chosen = match intent {
+        Intent::ResumeChosen if !options.yes => {
+            let workspace = workspace.clone();
+            let question = blocking(move || earlier::which_to_resume(&workspace)).await?;
+            Some(ask_host(&*host, question).await?)
+        }
+        _ => None,
+    };
     let buffers = if matches!(intent, Intent::Repeat(_)) {
         host.buffers().await
     } else {
@@ -223,8 +241,12 @@ async fn open(launch: Launch, options: RunOptions, intent: Intent) -> Result<(Ru
                 earlier::to_repeat(&workspace, options.yes, selection, buffers)?,
             )?,
             Intent::Resume(run) => earlier::to_resume(&workspace, options.yes, run.as_ref())?,
+            Intent::ResumeChosen => earlier::to_resume(&workspace, options.yes, chosen.as_ref())?,
         };
         let (title, record) = (stored.request.title(), stored.request.record());
+        if record == Record::Whole {
+            signal_runs_changed(&workspace.config.dirs.state);
+        }
         let workspace = workspace.in_folder(&stored.options.folder)?;
         Ok((
             Run::open(
@@ -308,23 +330,28 @@ async fn close(
     let (id, title) = (run.id().clone(), run.title().to_string());
     run.blocking(
         move |Workspace {
-                  history, redactor, ..
+                  config,
+                  history,
+                  redactor,
+                  ..
               }| {
             let (title, message) = (
                 redactor.clean_shortened(&title),
                 redactor.clean_shortened(&message),
             );
             let message = one_line(&message, 1000);
-            history.end_run(
-                &id,
-                &RunEnd {
-                    state,
-                    title,
-                    message,
-                    conversation,
-                    duration: began.elapsed(),
-                },
-            )
+            history
+                .end_run(
+                    &id,
+                    &RunEnd {
+                        state,
+                        title,
+                        message,
+                        conversation,
+                        duration: began.elapsed(),
+                    },
+                )
+                .inspect(|_| signal_runs_changed(&config.dirs.state))
         },
     )
     .await

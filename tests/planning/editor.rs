@@ -259,6 +259,7 @@ fn steering_reaches_every_role_and_agreement_recommends_concluding() {
     let mut editor = editor(&world);
     editor.execute("moot.discuss", json!({"task": "Caching"}));
 
+    editor.say("Open question", "");
     assert_eq!(
         option_ids(&editor.choose("Discussion", "steer"))[0],
         "continue"

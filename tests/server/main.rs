@@ -2,6 +2,7 @@
 
 mod circles;
 mod contract;
+mod earlier;
 mod findings;
 mod life;
 mod protocol;
@@ -9,6 +10,8 @@ mod questions;
 mod quick;
 mod review;
 mod runs;
+mod setup;
+mod targets;
 
 use moot_test_support::cart::*;
 use moot_test_support::*;
@@ -23,6 +26,20 @@ fn reply(findings: &[Value]) -> Value {
 
 fn plugin(world: &World) -> LspClient<'_> {
     LspClient::start_with(world, LspOptions::plugin())
+}
+
+/// As the plugins of today declare themselves.
+fn current_plugin() -> LspOptions {
+    let extra_capabilities = json!({"experimental": {"moot": {"version": 2, "secrets": true}}});
+    LspOptions {
+        extra_capabilities,
+        ..LspOptions::plugin()
+    }
+}
+
+/// Starts a run on nothing in particular, and returns its id.
+fn run(editor: &mut LspClient, command: &str, argument: Value) -> Value {
+    editor.execute(command, argument)["runId"].take()
 }
 
 /// Starts a run on cart.py, and returns its id.

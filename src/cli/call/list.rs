@@ -11,9 +11,9 @@ use super::print::print_json;
 use crate::cli::Exit;
 use crate::cli::flags::Format;
 use crate::cli::terminal::Table;
-use crate::text::figures::{duration, local_time, usage_cells};
 use crate::config::{Config, Tool};
 use crate::history::{CallRecord, CallStatus, History};
+use crate::text::figures::{duration, local_time, usage_cells};
 use crate::text::{one_line, plain_json};
 
 pub fn show(history: &History, limit: u32, format: Format) -> Result<Exit> {

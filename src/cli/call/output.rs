@@ -8,8 +8,8 @@ use super::list::time_taken;
 use super::print::{exit_for_cut_off, for_stdout, missing_line_end, print_answer, print_json};
 use crate::cli::Exit;
 use crate::cli::flags::Format;
-use crate::text::figures::{describe_usage, local_time};
 use crate::history::{CallRecord, CallStatus, History, LogKind};
+use crate::text::figures::{describe_usage, local_time};
 use crate::text::plain;
 
 pub fn answer(history: &History, call: &CallRecord) -> Result<Exit> {

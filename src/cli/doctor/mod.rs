@@ -1,9 +1,6 @@
 //! `moot doctor`: what moot found on this machine, and how to fix what is wrong.
 
-mod report;
 mod text;
-mod tools;
-mod versions;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -11,11 +8,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::Exit;
 use super::flags::Format;
+use super::{Exit, block_on};
 use crate::config::Config;
 use crate::model::Root;
-use report::Report;
+use crate::workflow::Health;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,7 +32,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             );
         }
     })?;
-    let report = Report::gather(&config, &root)?;
+    let report = block_on(async |cancel| Health::gather(config.into(), root, &cancel).await)?;
     match arguments.format {
         Format::Text => text::print(&mut anstream::stdout(), &report)?,
         Format::Json => writeln!(io::stdout(), "{:#}", json!(report))?,

@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::report::Report;
-use super::tools::{State, ToolReport};
 use crate::config::Isolation;
 use crate::text::plain;
+use crate::workflow::{Health, ToolReport, ToolState};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -15,7 +14,7 @@ const GREEN: Style = AnsiColor::Green.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const RED: Style = AnsiColor::Red.on_default();
 
-pub fn print(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub fn print(out: &mut impl Write, report: &Health) -> io::Result<()> {
     writeln!(
         out,
         "{BOLD}moot {}{BOLD:#} in {}",
@@ -65,12 +64,12 @@ pub fn print(out: &mut impl Write, report: &Report) -> io::Result<()> {
 
 fn print_tool(out: &mut impl Write, tool: &ToolReport, name_width: usize) -> io::Result<()> {
     let (style, state) = match tool.state {
-        State::Ready if tool.problems.is_empty() => (GREEN, "ready"),
-        State::Ready => (YELLOW, "ready"),
-        State::Disabled => (DIM, "disabled"),
-        State::Unavailable => (RED, "skipped"),
+        ToolState::Ready if tool.problems.is_empty() => (GREEN, "ready"),
+        ToolState::Ready => (YELLOW, "ready"),
+        ToolState::Disabled => (DIM, "disabled"),
+        ToolState::Unavailable => (RED, "skipped"),
     };
-    let path = Some(&tool.path).filter(|_| tool.state == State::Ready);
+    let path = Some(&tool.path).filter(|_| tool.state == ToolState::Ready);
     let facts = [tool.version.as_ref(), path, tool.primary_model.as_ref()];
     let facts: String = facts
         .into_iter()

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::flags::Format;
 use crate::cli::Exit;
+use crate::cli::flags::Format;
 use crate::cli::terminal::{self, Table};
 use crate::config::Config;
 use crate::context::Scope;
@@ -93,16 +93,38 @@ impl Record {
     pub fn stats(&self, format: Format) -> Result<Exit> {
         let tools = tally::by_seat(&self.history, &self.scope, &self.stored)?;
         if format == Format::Json {
-            write!(std::io::stdout(), "{}", plain_json(&json!({ "tools": tools })))?;
+            write!(
+                std::io::stdout(),
+                "{}",
+                plain_json(&json!({ "tools": tools }))
+            )?;
         } else if tools.is_empty() {
-            writeln!(std::io::stderr(), "No tool has raised a finding in this workspace yet.")?;
+            writeln!(
+                std::io::stderr(),
+                "No tool has raised a finding in this workspace yet."
+            )?;
         } else {
-            let headings = ["TOOL", "RAISED", "CONFIRMED", "REFUTED", "FIXED", "DISMISSED"];
+            let headings = [
+                "TOOL",
+                "RAISED",
+                "CONFIRMED",
+                "REFUTED",
+                "FIXED",
+                "DISMISSED",
+            ];
             Table::new(headings).print(tools.into_iter().map(|it| {
-                let share = |part: usize| format!("{part} ({}%)", (part * 200 / it.raised).div_ceil(2));
+                let share =
+                    |part: usize| format!("{part} ({}%)", (part * 200 / it.raised).div_ceil(2));
                 let [confirmed, refuted, fixed, dismissed] =
                     [it.confirmed, it.refuted, it.fixed, it.dismissed].map(share);
-                [it.tool, it.raised.to_string(), confirmed, refuted, fixed, dismissed]
+                [
+                    it.tool,
+                    it.raised.to_string(),
+                    confirmed,
+                    refuted,
+                    fixed,
+                    dismissed,
+                ]
             }))?;
         }
         Ok(Exit::Done)

@@ -9,10 +9,10 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use parking_lot::Mutex;
 
-use crate::text::figures::{describe_usage, duration};
 use super::screen::width;
 use super::transcript::Transcript;
 use crate::run::{Step, StepState, Words};
+use crate::text::figures::{describe_usage, duration};
 use crate::text::{one_line, plain};
 
 const DIM: Style = Style::new().dimmed();

@@ -17,7 +17,7 @@ use crate::lsp::protocol::{SaveParams, SaveRequest};
 use crate::model::{Cancelled, FileChange, RelPath};
 use crate::process::blocking;
 use crate::run::Landed;
-use crate::stage::{self, Landing};
+use crate::stage::{self, Direction, Landing};
 use crate::text::name_some;
 
 const TRIES: usize = 4;
@@ -34,6 +34,7 @@ pub async fn land(
         .run_until_cancelled(log.turn())
         .await
         .ok_or(Cancelled)?;
+    log.last_change.forget();
     let sender = EditSender { editor, log };
     for attempt in 1..=TRIES {
         let (snapshot, last_changed, to_route) =
@@ -48,7 +49,12 @@ pub async fn land(
             .all(|outcome| *outcome == EditOutcome::Landed)
         {
             true => match write_the_rest(&landing, &routing).await {
-                Ok(()) => return Ok(conclude(editor, routing).await),
+                Ok(()) => {
+                    if landing.direction == Direction::Apply {
+                        log.last_change.watch(&routing);
+                    }
+                    return Ok(conclude(editor, routing).await);
+                }
                 Err(error) => Some(error),
             },
             false => sent.failure(&routing.edits, cancel),

@@ -1,6 +1,7 @@
 //! A change set in the editor: its preview, and its way into the buffers.
 
 mod confirm;
+mod half_undone;
 mod land;
 mod preview;
 mod route;

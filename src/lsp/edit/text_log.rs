@@ -7,10 +7,12 @@ use parking_lot::Mutex;
 use ropey::Rope;
 use tokio::sync::watch;
 
+use super::half_undone::LastChange;
 use crate::lsp::editor::Document;
 
 #[derive(Default)]
 pub struct TextLog {
+    pub last_change: LastChange,
     state: Mutex<State>,
     grown: watch::Sender<()>,
     turn: tokio::sync::Mutex<()>,

@@ -12,6 +12,9 @@ pub struct Capabilities {
     pub encoding: Encoding,
     /// It handles the `moot/…` messages.
     pub extended: bool,
+    /// It declares version 2 of them, or a later one.
+    pub is_current_plugin: bool,
+    pub stores_keys: bool,
     pub shows_progress: bool,
     pub shows_documents: bool,
     pub versioned_edits: bool,
@@ -48,6 +51,8 @@ impl Capabilities {
                 .find_map(known_encoding)
                 .unwrap_or(Encoding::Utf16),
             extended: !matches!(extension, None | Some(Value::Null | Value::Bool(false))),
+            is_current_plugin: extension.is_some_and(|it| it["version"].as_u64() >= Some(2)),
+            stores_keys: extension.is_some_and(|it| it["secrets"] == true),
             shows_progress: window.work_done_progress == Some(true),
             shows_documents: window.show_document.is_some_and(|show| show.support),
             // Neovim takes them without saying so, and file operations can only be sent that way.

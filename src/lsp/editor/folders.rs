@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
+
+use crate::config::create_private_dir;
 use crate::lsp::uri;
 use crate::model::{Root, real_path};
 
@@ -41,17 +44,36 @@ impl Folders {
         self.0.iter().map(|folder| folder.real.clone()).collect()
     }
 
-    /// For a real `path`: its workspace folder, or a repository nested in that. With no path, the
-    /// first workspace folder. Blocks.
-    pub fn working_folder(&self, path: Option<&Path>) -> PathBuf {
-        let Some(path) = path else {
-            let first = self.0.first().map(|folder| folder.real.clone());
-            return first
-                .or_else(|| std::env::current_dir().ok())
-                .unwrap_or_default();
-        };
+    /// The server's own working folder never stands in for it, since that may be the user's home.
+    pub fn first(&self) -> Option<PathBuf> {
+        self.0.first().map(|folder| folder.real.clone())
+    }
+
+    /// For what needs the config and no project. Blocks.
+    pub fn first_or_an_empty_one(&self) -> Result<PathBuf> {
+        if let Some(first) = self.first() {
+            return Ok(first);
+        }
+        let nothing = uri::to_path("untitled:").context("cannot find your home folder")?;
+        self.ready_folder_of(&nothing)
+    }
+
+    /// [`Folders::folder_of`], made if it is an untitled document's. Blocks.
+    pub fn ready_folder_of(&self, path: &Path) -> Result<PathBuf> {
+        let folder = self.folder_of(path);
+        if Root::is_scratch(&folder) {
+            create_private_dir(&folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
+        }
+        Ok(folder)
+    }
+
+    /// For a real `path`: its workspace folder, or a repository nested in that. Blocks.
+    pub fn folder_of(&self, path: &Path) -> PathBuf {
         let is_top = |folder: &&Path| {
-            self.0.iter().any(|known| known.real == *folder) || Root::is_repository(folder)
+            self.0.iter().any(|known| known.real == *folder)
+                || Root::is_scratch(folder)
+                || Root::is_repository(folder)
         };
         path.ancestors()
             .find(is_top)

@@ -9,6 +9,7 @@ use super::settings::Settings;
 use super::unsaved::unsaved;
 use crate::model::{Buffers, Root};
 
+#[derive(Clone)]
 pub struct Snapshot {
     pub capabilities: Capabilities,
     pub documents: Documents,
@@ -23,7 +24,7 @@ impl Snapshot {
         paths.extend(self.documents.iter().map(|document| document.path.clone()));
         let mut roots: Vec<_> = paths
             .iter()
-            .filter_map(|path| Root::around(&self.folders.working_folder(Some(path))).ok())
+            .filter_map(|path| Root::around(&self.folders.folder_of(path)).ok())
             .collect();
         roots.sort();
         roots.dedup();

@@ -25,6 +25,7 @@ pub fn load(
     renames: &RenameSearch,
 ) -> Result<Findings> {
     let (mut all, mut remedies, mut roots) = (Vec::new(), Vec::new(), Vec::new());
+    let mut mended = Vec::new();
     let history = History::open_existing(&Dirs::find()?.state)?;
     for (history, root) in history
         .iter()
@@ -48,6 +49,8 @@ pub fn load(
                     .is_ok_and(|it| life::is_undone_in(replaced, &it));
                 remedies.push((replaced.file.absolute(), replaced.clone(), is_undone));
             }
+            let is_mended = |it: &mut Finding| life::applied_remedy(it, scope).is_some();
+            mended.extend(kept.extract_if(.., is_mended).map(Arc::new));
             life::retain_present(&mut kept, scope);
             roots.push(root.clone());
         }
@@ -108,6 +111,7 @@ pub fn load(
     tracing::debug!(count = all.len(), "loaded the stored findings");
     Ok(Findings {
         all,
+        mended,
         in_closed_files,
         remedies,
         roots,

@@ -8,4 +8,4 @@ mod watching;
 pub use self::diagnostic::{SOURCE, diagnostic};
 pub use self::load::load;
 pub use self::placed::{Findings, PlacedFinding, in_document};
-pub use self::watching::Watching;
+pub use self::watching::{Changed, Watching};

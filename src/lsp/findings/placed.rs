@@ -1,6 +1,6 @@
 //! The findings as they were last loaded, and where each is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ pub type PlacedFinding = (Arc<Finding>, Range);
 #[derive(Default)]
 pub struct Findings {
     pub(super) all: Vec<(Root, Arc<Finding>)>,
+    /// Those that a change by moot has fixed.
+    pub(super) mended: Vec<Arc<Finding>>,
     /// With their ranges on disk.
     pub in_closed_files: HashMap<PathBuf, Vec<PlacedFinding>>,
     /// What each applied fix replaced in a file, and whether that was back at the load.
@@ -46,6 +48,23 @@ impl Findings {
             .iter()
             .find(|(_, finding)| finding.key() == key)
             .map(|(root, _)| root.clone())
+    }
+
+    /// Those that stood, and are mended or are not among the `listed` since their text is gone. Newest first.
+    pub fn fixed<'a>(
+        &'a self,
+        listed: &[(Arc<Finding>, Option<Range>)],
+    ) -> impl Iterator<Item = &'a Finding> + use<'a> {
+        let open: HashSet<_> = listed.iter().map(|(finding, _)| finding.key()).collect();
+        let gone = self.all.iter().map(|(_, finding)| finding);
+        // The quote of one that was raised on a commit may never have been in the present text.
+        let gone = gone.filter(move |it| it.tree.is_none() && !open.contains(&it.key()));
+        self.mended
+            .iter()
+            .rev()
+            .chain(gone.rev())
+            .map(|it| &**it)
+            .filter(|it| it.stands())
     }
 
     /// Every finding but those whose text is gone.

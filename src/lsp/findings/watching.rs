@@ -1,12 +1,13 @@
-//! Notices when another process changes the findings, or git changes what is checked out.
+//! Notices when another process changes the findings or the runs, or git changes what is checked out.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::config::{Dirs, create_private_dir};
-use crate::history::findings_signal;
+use crate::history::{FINDINGS_SIGNAL, RUNS_SIGNAL, signals_folder};
 use crate::model::{Repository, Root};
 
 pub struct Watching {
@@ -14,23 +15,30 @@ pub struct Watching {
     checkouts: HashSet<Root>,
 }
 
+pub enum Changed {
+    Findings,
+    Runs,
+}
+
 impl Watching {
     /// Blocks.
-    pub fn start(on_change: impl Fn() + Send + 'static) -> Result<Watching> {
-        let folder = findings_signal(&Dirs::find()?.state);
+    pub fn start(on_change: impl Fn(Changed) + Send + 'static) -> Result<Watching> {
+        let folder = signals_folder(&Dirs::find()?.state);
         create_private_dir(&folder)?;
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
             // A load reads `HEAD` itself, and git touches many other files for a mere look.
-            let matters = |event: Event| {
-                let names = ["findings", "HEAD", "index"];
-                let is_named = event
-                    .paths
-                    .iter()
-                    .any(|path| names.iter().any(|it| path.ends_with(it)));
-                event.need_rescan() || (is_named && !event.kind.is_access())
+            let touches = |names: &[&str]| {
+                event.as_ref().map_or(true, |event| {
+                    let is_named = |path: &PathBuf| names.iter().any(|it| path.ends_with(it));
+                    event.need_rescan()
+                        || (event.paths.iter().any(is_named) && !event.kind.is_access())
+                })
             };
-            if event.map_or(true, matters) {
-                on_change();
+            if touches(&[FINDINGS_SIGNAL, "HEAD", "index"]) {
+                on_change(Changed::Findings);
+            }
+            if touches(&[RUNS_SIGNAL]) {
+                on_change(Changed::Runs);
             }
         })?;
         watcher.watch(&folder, RecursiveMode::NonRecursive)?;

@@ -173,6 +173,11 @@ fn on_finding(
     });
     let command = |(title, command): &(&str, &str)| {
         let title = format!("moot: {}", title.replace("{}", &finding.id));
+        // Only a plugin can ask for a line of text without opening a file.
+        let command = match *command {
+            "moot.dismiss" if capabilities.is_current_plugin => "moot.dismissWithReason",
+            other => other,
+        };
         command_action(
             &title,
             CodeActionKind::QuickFix,

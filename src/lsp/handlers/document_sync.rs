@@ -1,5 +1,7 @@
 //! `textDocument/didOpen`, `didChange` and `didClose`.
 
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 use ropey::Rope;
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -36,7 +38,7 @@ pub fn did_open(
 
 /// This runs for each keystroke, so it only edits the rope, moves the marks and wakes other tasks.
 pub fn did_change(
-    editor: &Editor,
+    editor: &Arc<Editor>,
     text_log: &TextLog,
     questions: &QuestionDocuments,
     prompt_checker: &PromptChecker,
@@ -53,6 +55,7 @@ pub fn did_change(
         text_log.changed(document);
     }
     document.version = params.text_document.version;
+    text_log.last_change.notice(editor, document);
     questions.user_typed();
     if is_prompt_file(&document.path) {
         prompt_checker.recheck();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -43,18 +43,22 @@ pub async fn execute(
     let given = params.arguments.as_deref().and_then(<[Value]>::first);
     let mut argument: Argument = read_argument(command, given)?;
     argument.run_id = argument.run_id.map(|id| runs.id_in_history(id));
-    let finding_root = argument
-        .finding
-        .as_deref()
+    let named = argument.named_findings();
+    let finding_root = named
+        .first()
         .and_then(|key| publisher.findings().root_of(key));
     let invocation = Invocation {
         argument,
         finding_root,
         snapshot: editor.snapshot(),
     };
-    if let Some(command) = RunCommand::named(command) {
+    let chooses =
+        (command == "moot.restore" && named.is_empty()).then_some(RunCommand::ChooseToRestore);
+    if let Some(run_command) = RunCommand::named(command).or(chooses) {
+        let words = format!("{command} {}", given.unwrap_or(&Value::Null));
+        let words = Some(words).filter(|_| editor.client.capabilities().is_current_plugin);
         return Ok(Some(RunStarted {
-            run_id: launcher.start(command, invocation).await,
+            run_id: launcher.start(run_command, invocation, words).await,
         }));
     }
     match command {
@@ -112,27 +116,17 @@ fn clear(invocation: &Invocation) -> Result<()> {
 
 /// Blocks.
 fn dismiss(invocation: &Invocation) -> Result<()> {
-    let name = invocation
-        .argument
-        .finding
-        .as_deref()
-        .context("moot.dismiss needs `finding`")?;
+    let Invocation { argument, .. } = invocation;
+    let names = argument.named_findings();
+    ensure!(!names.is_empty(), "moot.dismiss needs `finding`");
     let (root, config) = invocation.workspace()?;
-    store::dismiss(
-        &config,
-        &root,
-        &[name.to_owned()],
-        invocation.argument.reason.as_deref(),
-    )?;
-    Ok(())
+    store::dismiss(&config, &root, &names, argument.reason.as_deref()).map(drop)
 }
 
 /// Blocks.
 fn restore(invocation: &Invocation) -> Result<()> {
-    let name = invocation.argument.finding.clone();
-    let name = name.context("moot.restore needs `finding`")?;
     let (root, config) = invocation.workspace()?;
-    store::restore(&config, &root, &[name]).map(drop)
+    store::restore(&config, &root, &invocation.argument.named_findings()).map(drop)
 }
 
 async fn show_report(editor: Arc<Editor>, invocation: Invocation) -> Result<()> {

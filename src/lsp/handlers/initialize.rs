@@ -77,7 +77,7 @@ fn server_capabilities(client: Capabilities) -> lsp::ServerCapabilities {
             ..Default::default()
         }),
         experimental: Some(to_json(ExperimentalCapabilities {
-            moot: ExtensionCapabilities { version: 1 },
+            moot: ExtensionCapabilities { version: 2 },
         })),
         completion_provider: (!client.dynamic_completion).then(completion_options),
         document_link_provider: (!client.dynamic_links).then(link_options),

@@ -54,7 +54,10 @@ impl Prompt {
         indexes: &FileIndexes,
         path: Option<&Path>,
     ) -> Result<Prompt> {
-        let folder = snapshot.folders.working_folder(path);
+        let folder = match path {
+            Some(path) => snapshot.folders.ready_folder_of(path)?,
+            None => snapshot.folders.first_or_an_empty_one()?,
+        };
         let root = Root::around(&folder)?;
         let config = snapshot.settings.config(&root)?;
         let mut scope = Scope::new(&config, &root, &folder);

@@ -7,10 +7,13 @@ use crate::context::Patterns;
 use crate::model::{ChangeSetId, Mode, RunId, Seat};
 
 /// The one object that every command takes.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Argument {
     pub uri: Option<String>,
+    pub uris: Option<Vec<String>>,
+    pub choose: Option<bool>,
+    pub findings: Option<Vec<String>>,
     pub workspace: Option<String>,
     pub range: Option<Range>,
     pub task: Option<String>,
@@ -38,6 +41,14 @@ pub struct Argument {
     pub plan_only: Option<bool>,
     pub executor: Option<String>,
     pub review: Option<String>,
+}
+
+impl Argument {
+    /// `finding`, and then `findings`.
+    pub fn named_findings(&self) -> Vec<String> {
+        let named = self.finding.iter().chain(self.findings.iter().flatten());
+        named.cloned().collect()
+    }
 }
 
 /// The argument of `moot.answer`. With `uri` alone, the answer is read from the document.
@@ -72,6 +83,13 @@ pub enum ActionArgument<'a> {
     },
     Finding {
         finding: &'a str,
+    },
+    Findings {
+        findings: Vec<String>,
+        workspace: &'a str,
+    },
+    Workspace {
+        workspace: Option<&'a str>,
     },
     Run {
         run_id: &'a RunId,

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::{
-    LspNotificationMethod, LspRequestMethod, MessageDirection, Notification, Range, Request,
+    Command, LspNotificationMethod, LspRequestMethod, MessageDirection, Notification, Position,
+    Range, Request,
 };
 
 use crate::model::{RelPath, ReviewState, RunId, Severity, Status};
@@ -37,10 +38,13 @@ macro_rules! notification {
 request!(AskRequest, "moot/ask", ServerToClient, AskParams => Option<AskResult>);
 request!(DiffRequest, "moot/diff", ServerToClient, DiffParams => ());
 request!(SaveRequest, "moot/save", ServerToClient, SaveParams => ());
-request!(FindingsRequest, "moot/findings", ClientToServer, NoParams => Vec<ListedFinding>);
+request!(FindingsRequest, "moot/findings", ClientToServer, FindingsParams => Vec<ListedFinding>);
+request!(NextFindingRequest, "moot/nextFinding", ClientToServer, NextFindingParams => Option<ListedFinding>);
+request!(TranscriptRequest, "moot/transcript", ClientToServer, TranscriptParams => Transcript);
 request!(RunsRequest, "moot/runs", ClientToServer, RunsParams => RunList);
 request!(CompleteRequest, "moot/complete", ClientToServer, CompleteParams => Vec<CompletedPattern>);
 notification!(RunNotification, "moot/run", RunParams);
+notification!(RunsChangedNotification, "moot/runsChanged", NoParams);
 notification!(ShowNotification, "moot/show", ShowParams);
 notification!(
     FindingsChangedNotification,
@@ -81,6 +85,9 @@ pub struct AskParams {
     pub kind: AskKind,
     pub options: Vec<AskOption>,
     pub run_id: RunId,
+    /// The name under which the editor is to store the text, in place of sending it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -118,10 +125,41 @@ pub struct RunParams {
     pub cost_usd: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub calls: Option<u32>,
+    /// It will not be among the workspace's runs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub transient: bool,
+    #[serde(flatten)]
+    pub ending: RunEnding,
+}
+
+/// What a final state adds.
+#[derive(Default, Serialize, Deserialize)]
+pub struct RunEnding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<Command>,
+    /// The id under which the history has it, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<RunId>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TranscriptParams {
+    pub run_id: RunId,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Transcript {
+    pub steps: Vec<RunStep>,
+    pub output: Vec<StepOutput>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -230,6 +268,23 @@ pub struct RunsParams {
     pub uri: Option<String>,
     pub workspace: Option<String>,
     pub limit: Option<usize>,
+    /// Those of every workspace that the editor has open, less the ones that were left at their first questions.
+    pub all: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FindingsParams {
+    /// Also list the latest that are fixed.
+    pub fixed: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NextFindingParams {
+    pub uri: Option<String>,
+    pub position: Option<Position>,
+    pub backwards: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -32,6 +32,25 @@ pub async fn ask(
     documents.ask(editor, run, question).await
 }
 
+/// The editor keeps the text under `name`, and has sent it among its settings by the time that it answers.
+pub async fn ask_for_secret(
+    client: &Client,
+    run: &RunId,
+    name: &str,
+    question: &str,
+) -> Result<()> {
+    let params = AskParams {
+        run_id: run.clone(),
+        header: "Key".to_owned(),
+        question: question.to_owned(),
+        kind: AskKind::Text,
+        options: Vec::new(),
+        secret: Some(name.to_owned()),
+    };
+    unless_dismissed(client.request::<AskRequest>(params).await)??;
+    Ok(())
+}
+
 /// `None` if the editor cannot ask this way.
 async fn ask_plugin(client: &Client, run: &RunId, question: &Question) -> Result<Option<Answer>> {
     let option = |choice: &Choice| AskOption {
@@ -50,6 +69,7 @@ async fn ask_plugin(client: &Client, run: &RunId, question: &Question) -> Result
             Kind::Text => AskKind::Text,
         },
         options: question.options.iter().map(option).collect(),
+        secret: None,
     };
     let Ok(result) = unless_dismissed(client.request::<AskRequest>(params).await)? else {
         return Ok(None);

@@ -4,5 +4,5 @@ mod ask;
 mod document;
 mod wording;
 
-pub use self::ask::ask;
+pub use self::ask::{ask, ask_for_secret};
 pub use self::document::QuestionDocuments;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -12,6 +12,7 @@ use crate::model::RunId;
 
 /// How long runs get to stop their tools and record their end, when the editor leaves.
 const GRACE: Duration = Duration::from_secs(3);
+const DOUBLE_CLICK: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct ActiveRuns {
@@ -24,6 +25,9 @@ pub struct ActiveRuns {
 struct ListedRun {
     title: String,
     cancel: CancellationToken,
+    /// The command and its argument.
+    words: Option<String>,
+    started: Instant,
 }
 
 /// The server does not exit at once while this lives.
@@ -35,13 +39,15 @@ pub(super) struct ActiveRun {
 }
 
 impl ActiveRuns {
-    pub(super) fn add(self: &Arc<Self>, title: &str) -> ActiveRun {
+    pub(super) fn add(self: &Arc<Self>, title: &str, words: Option<String>) -> ActiveRun {
         let (id, cancel) = (RunId::generate("run"), CancellationToken::new());
         self.listed.lock().insert(
             id.clone(),
             ListedRun {
                 title: title.to_owned(),
                 cancel: cancel.clone(),
+                words,
+                started: Instant::now(),
             },
         );
         ActiveRun {
@@ -50,6 +56,19 @@ impl ActiveRuns {
             runs: self.clone(),
             _unfinished: self.unfinished.subscribe(),
         }
+    }
+
+    pub(super) fn just_started_by(&self, words: &str) -> Option<RunId> {
+        let listed = self.listed.lock();
+        let is_it = |run: &ListedRun| {
+            run.words.as_deref() == Some(words)
+                && run.started.elapsed() < DOUBLE_CLICK
+                && !run.cancel.is_cancelled()
+        };
+        listed
+            .iter()
+            .find(|(_, run)| is_it(run))
+            .map(|(id, _)| id.clone())
     }
 
     pub(super) fn set_title(&self, id: &RunId, title: &str) {

@@ -5,28 +5,32 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 use tower_lsp_server::gen_lsp_types::MessageType;
 
 use super::active::ActiveRuns;
+use super::ending::{self, Origin};
 use super::reporter::RunReporter;
 use crate::lsp::edit::{self, TextLog};
 use crate::lsp::editor::{Editor, show_file};
 use crate::lsp::protocol::{Purpose, RunState};
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::{self, QuestionDocuments};
-use crate::lsp::uri;
-use crate::model::{Buffers, Cancelled, ChangeSet, Fault, RunId};
+use crate::model::{Buffers, Cancelled, ChangeSet, RunId};
 use crate::process::blocking;
 use crate::run::{Answer, Document, Host, Landed, Question, Step, Words};
 use crate::stage::Landing;
-use crate::text::one_line;
 use crate::workflow::Ended;
+
+/// The answer to "What should change?" for runs that one command started. `None` if it was dismissed.
+pub type SharedTask = Arc<OnceCell<Option<Answer>>>;
 
 pub struct EditorHost {
     pub run: RunId,
     pub cancel: CancellationToken,
     pub reporter: RunReporter,
+    pub shared_task: Option<SharedTask>,
     pub editor: Arc<Editor>,
     pub runs: Arc<ActiveRuns>,
     pub publisher: Arc<Publisher>,
@@ -35,35 +39,30 @@ pub struct EditorHost {
 }
 
 impl EditorHost {
-    pub async fn end(
-        &self,
-        Ended {
-            id,
-            result,
-            report,
-            record,
-        }: Ended,
-    ) {
+    pub async fn end(&self, ended: Ended, origin: &Origin) {
         self.questions.discard(&self.run).await;
         // Whoever hears that the run is over can count on its diagnostics being there.
         self.publisher.published().await;
+        let (state, ending) = ending::of(&ended, &self.run, origin);
+        let Ended {
+            id, report, record, ..
+        } = ended;
         self.runs.remove(&self.run, id);
-        let (state, level, message) = match result.map_err(|failure| failure.error) {
-            Ok(outcome) => (RunState::Done, MessageType::Info, outcome.message()),
-            Err(error) if Fault::of(&error) == Fault::Cancelled => (
-                RunState::Cancelled,
-                MessageType::Info,
-                "Cancelled".to_owned(),
-            ),
-            Err(error) => (
-                RunState::Failed,
-                MessageType::Error,
-                one_line(&format!("{error:#}"), 1000),
-            ),
-        };
         tracing::debug!(?state, "the run ended");
-        let report_uri = report.as_ref().map(|report| uri::from_path(&report.path));
-        self.reporter.end(state, &message, report_uri, record);
+        let message = ending.message.clone().unwrap_or_default();
+        let level = if state == RunState::Failed {
+            MessageType::Error
+        } else {
+            MessageType::Info
+        };
+        // An errand's report is on no record, so a plugin could not ask for it.
+        if let Some(report) = report
+            .as_ref()
+            .filter(|_| record.is_none() && self.editor.client.capabilities().extended)
+        {
+            self.show(report).await;
+        }
+        self.reporter.end(state, ending, record);
         let client = &self.editor.client;
         if client.capabilities().extended {
             return;
@@ -90,8 +89,38 @@ impl Host for EditorHost {
     }
 
     async fn ask(&self, question: &Question) -> Result<Answer> {
-        let _waiting = self.reporter.waiting(&question.header);
-        question::ask(&self.editor, &self.questions, &self.run, question).await
+        let ask = async {
+            let _waiting = self.reporter.waiting(&question.header);
+            question::ask(&self.editor, &self.questions, &self.run, question).await
+        };
+        match self
+            .shared_task
+            .as_ref()
+            .filter(|_| question.is_for_the_task())
+        {
+            Some(task) => Ok(task
+                .get_or_init(async || ask.await.ok())
+                .await
+                .clone()
+                .ok_or(Cancelled)?),
+            None => ask.await,
+        }
+    }
+
+    fn settings(&self) -> Option<serde_json::Value> {
+        self.editor.settings.lock().to_json()
+    }
+
+    fn stores_keys(&self) -> bool {
+        self.editor.client.capabilities().stores_keys
+    }
+
+    async fn store_key(&self, variable: &str, question: &str) -> Result<bool> {
+        if self.stores_keys() {
+            let _waiting = self.reporter.waiting("Key");
+            question::ask_for_secret(&self.editor.client, &self.run, variable, question).await?;
+        }
+        Ok(self.stores_keys())
     }
 
     fn show_title(&self, title: &str) {

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 
-use crate::config::Config;
+use crate::config::{Config, Dirs};
+use crate::history::History;
 use crate::lsp::editor::Snapshot;
 use crate::lsp::protocol::Argument;
 use crate::lsp::uri;
@@ -12,6 +14,7 @@ use crate::model::Root;
 use crate::usage;
 
 /// Every method blocks.
+#[derive(Clone)]
 pub struct Invocation {
     pub argument: Argument,
     pub snapshot: Snapshot,
@@ -22,22 +25,50 @@ pub struct Invocation {
 impl Invocation {
     /// The real path of `uri`.
     pub fn path(&self) -> Result<Option<PathBuf>> {
-        self.argument.uri.as_deref().map(path_on_disk).transpose()
+        self.argument.uri.as_deref().map(path_of).transpose()
+    }
+
+    /// The real paths of `uris`.
+    pub fn picked(&self) -> Result<Vec<PathBuf>> {
+        self.argument
+            .uris
+            .iter()
+            .flatten()
+            .map(|uri| path_of(uri))
+            .collect()
     }
 
     pub fn working_folder(&self) -> Result<PathBuf> {
+        self.folder_if_any()?.ok_or_else(|| {
+            usage!("no folder is open, so moot does not know what to work on. Open a folder, or select some text")
+        })
+    }
+
+    pub fn folder_if_any(&self) -> Result<Option<PathBuf>> {
         if let Some(root) = &self.finding_root {
-            return Ok(root.path().to_owned());
+            return Ok(Some(root.path().to_owned()));
         }
-        let uri = self
+        if let Some(folder) = self.folder_of_the_run()? {
+            return Ok(Some(folder));
+        }
+        let folders = &self.snapshot.folders;
+        if let Some(path) = self.picked()?.into_iter().next().or(self.path()?) {
+            return folders.ready_folder_of(&path).map(Some);
+        }
+        let Some(path) = self
             .argument
-            .uri
+            .workspace
             .as_deref()
-            .or(self.argument.workspace.as_deref());
-        Ok(self
-            .snapshot
-            .folders
-            .working_folder(uri.map(path_on_disk).transpose()?.as_deref()))
+            .map(path_of)
+            .transpose()?
+        else {
+            return Ok(folders.first());
+        };
+        let folder = folders.folder_of(&path);
+        match Root::is_scratch(&folder) {
+            true => most_recently_used([folder].into_iter().chain(folders.first())),
+            false => Ok(Some(folder)),
+        }
     }
 
     pub fn workspace(&self) -> Result<(Root, Config)> {
@@ -45,9 +76,60 @@ impl Invocation {
         let config = self.snapshot.settings.config(&root)?;
         Ok((root, config))
     }
+
+    /// One for each workspace that `uris` lie in.
+    pub fn by_workspace(self) -> Result<Vec<Invocation>> {
+        let mut groups = IndexMap::<Root, Vec<String>>::new();
+        for (path, uri) in self
+            .picked()?
+            .iter()
+            .zip(self.argument.uris.iter().flatten())
+        {
+            let root = Root::around(&self.snapshot.folders.ready_folder_of(path)?)?;
+            groups.entry(root).or_default().push(uri.clone());
+        }
+        if groups.len() < 2 {
+            return Ok(vec![self]);
+        }
+        let narrowed = |uris| {
+            let mut invocation = self.clone();
+            invocation.argument.uris = Some(uris);
+            invocation
+        };
+        Ok(groups.into_values().map(narrowed).collect())
+    }
+
+    /// The editor may list the runs of several workspaces together. A run elsewhere is not its to touch.
+    fn folder_of_the_run(&self) -> Result<Option<PathBuf>> {
+        let Some(id) = &self.argument.run_id else {
+            return Ok(None);
+        };
+        let history = History::open_existing(&Dirs::find()?.state)?;
+        let folder = history
+            .map(|it| it.folder_of_run(id))
+            .transpose()?
+            .flatten();
+        let is_open = |folder: &PathBuf| self.snapshot.roots().iter().any(|it| it.path() == folder);
+        Ok(folder.filter(|folder| Root::is_scratch(folder) || is_open(folder)))
+    }
 }
 
-fn path_on_disk(uri: &str) -> Result<PathBuf> {
+/// From an untitled document, "the last run" may be the one on it, or the project's.
+fn most_recently_used(folders: impl Iterator<Item = PathBuf>) -> Result<Option<PathBuf>> {
+    let history = History::open_existing(&Dirs::find()?.state)?;
+    let last_run = |folder: &PathBuf| {
+        let mut runs = history
+            .as_ref()?
+            .runs(&Root::around(folder).ok()?, 1, |_| true)
+            .ok()?;
+        runs.pop().map(|run| run.started_at)
+    };
+    Ok(folders
+        .filter(|folder| folder.is_dir())
+        .max_by_key(last_run))
+}
+
+fn path_of(uri: &str) -> Result<PathBuf> {
     uri::to_real_path(uri)
         .ok_or_else(|| usage!("{uri} is not a file on disk; save it in the project first"))
 }

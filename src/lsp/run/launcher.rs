@@ -6,17 +6,18 @@ use anyhow::Result;
 use tracing::Instrument;
 
 use super::active::{ActiveRun, ActiveRuns};
-use super::host::EditorHost;
+use super::ending::Origin;
+use super::host::{EditorHost, SharedTask};
 use super::invocation::Invocation;
 use super::reporter::RunReporter;
-use super::request::RunCommand;
+use super::request::{Requested, RunCommand};
 use crate::lsp::edit::TextLog;
 use crate::lsp::editor::Editor;
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
 use crate::model::RunId;
 use crate::process::blocking;
-use crate::run::RunOptions;
+use crate::run::Host;
 use crate::workflow::{self, Ended, Intent, Launch, Setup};
 
 /// The title of a run whose request is not known.
@@ -31,43 +32,101 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    /// A request that cannot be made is a run that fails at once.
-    pub async fn start(&self, command: RunCommand, invocation: Invocation) -> RunId {
-        // Listed before the first await, so that a cancel in the editor's next message finds it.
-        let run = self.runs.add(UNTITLED);
-        let settings = invocation.snapshot.settings.to_json();
-        let request = blocking(move || command.request(invocation)).await;
-        let title = request
+    /// A request that cannot be made is a run that fails at once. Of several runs, it returns the first.
+    /// With `words`, the same words again at once are taken for a double click.
+    pub async fn start(
+        &self,
+        command: RunCommand,
+        invocation: Invocation,
+        words: Option<String>,
+    ) -> RunId {
+        if let Some(id) = words
             .as_ref()
-            .map_or(UNTITLED.to_owned(), |(_, intent)| intent.title());
+            .and_then(|words| self.runs.just_started_by(words))
+        {
+            return id;
+        }
+        // Listed before the first await, so that a cancel in the editor's next message finds it.
+        let first = self.runs.add(UNTITLED, words);
+        let (id, mut first) = (first.id.clone(), Some(first));
+        let settings = invocation.snapshot.settings.to_json();
+        let requests = blocking(move || {
+            let parts = match command.changes_files() {
+                true => invocation.by_workspace()?,
+                false => vec![invocation],
+            };
+            Ok(Vec::from_iter(
+                parts.into_iter().map(|it| command.request(it)),
+            ))
+        });
+        let requests = requests.await.unwrap_or_else(|error| vec![Err(error)]);
+        let task = (requests.len() > 1).then(Arc::default);
+        for request in requests {
+            let run = first
+                .take()
+                .unwrap_or_else(|| self.runs.add(UNTITLED, None));
+            self.spawn(run, request, Setup::Load(settings.clone()), task.clone());
+        }
+        id
+    }
+
+    fn spawn(
+        &self,
+        run: ActiveRun,
+        request: Result<Requested>,
+        setup: Setup,
+        task: Option<SharedTask>,
+    ) {
+        let asked = request.as_ref().ok();
+        let title = asked.map_or(UNTITLED.to_owned(), |it| it.intent.title());
         self.runs.set_title(&run.id, &title);
-        let host = Arc::new(self.host(&run, title));
-        let id = run.id.clone();
+        let is_transient = asked.is_none_or(|it| !it.intent.is_recorded());
+        let origin = Origin {
+            workspace: asked.map(|it| self.editor.snapshot().uri_of(&it.options.folder)),
+            is_new_work: asked.is_some_and(|it| matches!(it.intent, Intent::New(_)))
+                && !is_transient,
+        };
+        let reporter = RunReporter::new(
+            self.editor.client.clone(),
+            run.id.clone(),
+            title,
+            is_transient,
+        );
+        let host = Arc::new(self.host(&run, reporter, task));
+        asked
+            .iter()
+            .flat_map(|it| &it.warnings)
+            .for_each(|it| host.warn(it));
         let launch = Launch {
-            id: id.clone(),
+            id: run.id.clone(),
             host: host.clone(),
-            setup: Setup::Load(settings),
+            setup,
             cancel: run.cancel.clone(),
         };
-        tracing::debug!(run = id.0, "started a run");
-        let span = tracing::debug_span!(parent: None, "editor", run = id.0);
+        tracing::debug!(run = run.id.0, "started a run");
+        let span = tracing::debug_span!(parent: None, "editor", run = run.id.0);
         let to_the_end = async move {
             let ended = host
                 .reporter
                 .report_during(run_workflow(launch, request))
                 .await;
-            host.end(ended).await;
+            host.end(ended, &origin).await;
             drop(run);
         };
         tokio::spawn(to_the_end.instrument(span));
-        id
     }
 
-    fn host(&self, run: &ActiveRun, title: String) -> EditorHost {
+    fn host(
+        &self,
+        run: &ActiveRun,
+        reporter: RunReporter,
+        shared_task: Option<SharedTask>,
+    ) -> EditorHost {
         EditorHost {
             run: run.id.clone(),
             cancel: run.cancel.clone(),
-            reporter: RunReporter::new(self.editor.client.clone(), run.id.clone(), title),
+            reporter,
+            shared_task,
             editor: self.editor.clone(),
             runs: self.runs.clone(),
             publisher: self.publisher.clone(),
@@ -77,9 +136,11 @@ impl Launcher {
     }
 }
 
-async fn run_workflow(launch: Launch, request: Result<(RunOptions, Intent)>) -> Ended {
+async fn run_workflow(launch: Launch, request: Result<Requested>) -> Ended {
     match request {
-        Ok((options, intent)) => workflow::start(launch, options, intent).await,
+        Ok(Requested {
+            options, intent, ..
+        }) => workflow::start(launch, options, intent).await,
         Err(error) => Ended::before_it_began(launch.id, error),
     }
 }

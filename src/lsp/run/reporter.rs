@@ -12,7 +12,7 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use crate::history::RunRecord;
 use crate::lsp::editor::{Client, as_text};
 use crate::lsp::protocol::{
-    RunNotification, RunParams, RunState, RunStep, RunStepState, StepOutput, to_json,
+    RunEnding, RunNotification, RunParams, RunState, RunStep, RunStepState, StepOutput, to_json,
 };
 use crate::model::{RunId, Usage};
 use crate::run::{Step, StepState, Words};
@@ -25,6 +25,7 @@ const MOST_BYTES_SHOWN_PER_STEP: usize = 256 << 10;
 pub struct RunReporter {
     client: Arc<Client>,
     run: RunId,
+    is_transient: bool,
     state: Mutex<State>,
     changed: Notify,
 }
@@ -45,10 +46,11 @@ struct State {
 pub struct Waiting<'a>(&'a RunReporter);
 
 impl RunReporter {
-    pub fn new(client: Arc<Client>, run: RunId, title: String) -> RunReporter {
+    pub fn new(client: Arc<Client>, run: RunId, title: String, is_transient: bool) -> RunReporter {
         RunReporter {
             client,
             run,
+            is_transient,
             state: Mutex::new(State {
                 title,
                 ..State::default()
@@ -119,18 +121,11 @@ impl RunReporter {
         Waiting(self)
     }
 
-    pub fn end(
-        &self,
-        outcome: RunState,
-        message: &str,
-        report: Option<String>,
-        record: Option<RunRecord>,
-    ) {
+    pub fn end(&self, outcome: RunState, ending: RunEnding, record: Option<RunRecord>) {
         let state = &mut *self.state.lock();
         if self.client.capabilities().extended {
             let mut params = RunParams {
-                message: Some(as_text(message)),
-                report,
+                ending,
                 ..self.take_update(state, outcome)
             };
             // The checklist lacks what failed calls used, and what was spent before a resume.
@@ -141,7 +136,7 @@ impl RunReporter {
             self.client.notify::<RunNotification>(params);
         } else if state.last_progress.is_some() {
             self.send_standard(lsp::WorkDoneProgressEnd {
-                message: Some(as_text(&one_line(message, 100))),
+                message: ending.message.map(|it| one_line(&it, 100)),
             });
         }
     }
@@ -234,8 +229,8 @@ impl RunReporter {
             tokens: usage.tokens(),
             cost_usd: usage.cost_usd,
             calls: None,
-            message: None,
-            report: None,
+            transient: self.is_transient,
+            ending: RunEnding::default(),
         }
     }
 }

@@ -3,16 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ropey::Rope;
-use tower_lsp_server::gen_lsp_types as lsp;
 
 use super::invocation::Invocation;
-use crate::context::{ContextSpec, Pattern, Patterns, Scope};
-use crate::lsp::editor::Snapshot;
-use crate::lsp::position;
-use crate::lsp::prompt_file::is_prompt_file;
+use super::target::Target;
 use crate::lsp::protocol::Argument;
-use crate::model::{FilePath, Mode, Root, Selection, real_path};
+use crate::model::Mode;
 use crate::planning::{Discuss, Execute, Goal, LitePlan, MultiPlan};
 use crate::run::RunOptions;
 use crate::task::{Assignment, Rounds};
@@ -42,6 +37,9 @@ pub enum RunCommand {
     MultiPlan,
     Execute,
     OnFinding(fn(AboutFinding) -> Request),
+    CheckSetup,
+    /// `moot.restore` without a finding.
+    ChooseToRestore,
 }
 
 const COMMANDS: &[(&str, RunCommand)] = &[
@@ -74,7 +72,18 @@ const COMMANDS: &[(&str, RunCommand)] = &[
         "moot.debateFinding",
         RunCommand::OnFinding(Request::DebateFinding),
     ),
+    (
+        "moot.dismissWithReason",
+        RunCommand::OnFinding(Request::Dismiss),
+    ),
+    ("moot.checkSetup", RunCommand::CheckSetup),
 ];
+
+pub(super) struct Requested {
+    pub options: RunOptions,
+    pub intent: Intent,
+    pub warnings: Vec<String>,
+}
 
 impl RunCommand {
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -88,13 +97,32 @@ impl RunCommand {
             .map(|(_, command)| *command)
     }
 
+    /// A change belongs to one workspace, so such a command takes a run for each.
+    pub(super) fn changes_files(self) -> bool {
+        use RunCommand::*;
+        matches!(self, Write | Quick | LitePlan | MultiPlan | Execute)
+    }
+
     /// Blocks.
-    pub(super) fn request(self, invocation: Invocation) -> Result<(RunOptions, Intent)> {
-        let (options, assignment) = shared_parts(&invocation)?;
-        Ok((
+    pub(super) fn request(self, invocation: Invocation) -> Result<Requested> {
+        let folder = match (self, invocation.folder_if_any()?) {
+            (_, Some(folder)) => folder,
+            (RunCommand::CheckSetup, None) => {
+                invocation.snapshot.folders.first_or_an_empty_one()?
+            }
+            (_, None) => invocation.working_folder()?,
+        };
+        let Target {
             options,
-            self.intent(assignment, invocation.path()?, invocation.argument)?,
-        ))
+            assignment,
+            warnings,
+        } = Target::of(&invocation, folder)?;
+        let intent = self.intent(assignment, invocation.path()?, invocation.argument)?;
+        Ok(Requested {
+            options,
+            intent,
+            warnings,
+        })
     }
 
     /// Each command takes the fields of the argument that it understands.
@@ -104,6 +132,10 @@ impl RunCommand {
         path: Option<PathBuf>,
         argument: Argument,
     ) -> Result<Intent> {
+        let (mut findings, choose) = (
+            argument.named_findings().into_iter(),
+            argument.choose == Some(true),
+        );
         let Argument {
             mode,
             agent,
@@ -126,6 +158,9 @@ impl RunCommand {
         };
         let request = match self {
             RunCommand::Repeat => return Ok(Intent::Repeat(assignment.context.selection)),
+            RunCommand::Resume if choose && run_id.is_none() => return Ok(Intent::ResumeChosen),
+            RunCommand::CheckSetup => Request::CheckSetup,
+            RunCommand::ChooseToRestore => Request::Restore,
             RunCommand::Resume => return Ok(Intent::Resume(run_id)),
             RunCommand::Analyze(fixed) => {
                 let mode = fixed.or(mode).unwrap_or(Mode::Parallel);
@@ -174,8 +209,8 @@ impl RunCommand {
                 rounds: rounds?,
             }),
             RunCommand::Write => Request::Write(Write { assignment }),
-            RunCommand::Apply => Request::Apply(AboutChangeSet { id }),
-            RunCommand::Undo => Request::Undo(AboutChangeSet { id }),
+            RunCommand::Apply => Request::Apply(AboutChangeSet { id, choose }),
+            RunCommand::Undo => Request::Undo(AboutChangeSet { id, choose }),
             RunCommand::RunPrompt => {
                 let path = path.ok_or_else(|| usage!("open a .moot prompt file to run it"))?;
                 Request::RunPrompt(RunPrompt {
@@ -215,100 +250,13 @@ impl RunCommand {
                 goal: goal(assignment),
                 open_path: path,
             }),
-            RunCommand::OnFinding(request) => {
-                let finding = argument
-                    .finding
-                    .ok_or_else(|| usage!("name a finding; `moot findings` lists them"))?;
-                request(AboutFinding {
-                    finding,
-                    others: Vec::new(),
-                    assignment,
-                    agent,
-                })
-            }
+            RunCommand::OnFinding(request) => request(AboutFinding {
+                finding: findings.next().unwrap_or_default(),
+                others: findings.collect(),
+                assignment,
+                agent,
+            }),
         };
         Ok(request.into())
     }
-}
-
-fn shared_parts(invocation: &Invocation) -> Result<(RunOptions, Assignment)> {
-    let (
-        folder,
-        Invocation {
-            argument, snapshot, ..
-        },
-    ) = (invocation.working_folder()?, invocation);
-    let (mut patterns, mut selection) = (argument.context.clone().unwrap_or_default(), None);
-    if let Some(path) = invocation.path()? {
-        let root = Root::around(&folder)?;
-        match root.relative(&path).filter(|_| !path.is_dir()) {
-            Some(rel) => selection = Some(select(snapshot, root.file(rel), argument.range)?),
-            None => {
-                patterns = patterns.and(Patterns::from_iter([Pattern::of_path(
-                    &path.to_string_lossy(),
-                )]))
-            }
-        }
-    }
-    let task = argument.task.clone().filter(|task| !task.trim().is_empty());
-    // Another workspace folder is lent to a tool only when the user points at something in it.
-    let prompt = selection
-        .as_ref()
-        .filter(|selection| is_prompt_file(&selection.file.absolute()));
-    let texts = prompt
-        .map(|selection| &*selection.document)
-        .into_iter()
-        .chain(task.as_deref());
-    let pointed_at: Vec<_> = texts
-        .flat_map(Pattern::in_text)
-        .chain(patterns.as_slice().to_vec())
-        .collect();
-    let mut include_dirs = snapshot.folders.real_paths();
-    include_dirs.retain(|other| {
-        let is_in_it =
-            |pattern: &Pattern| real_path(&folder.join(&pattern.path)).starts_with(other);
-        !folder.starts_with(other) && pointed_at.iter().any(is_in_it)
-    });
-    let assignment = Assignment {
-        task,
-        context: ContextSpec {
-            patterns,
-            selection,
-        },
-        tools: argument.tools.clone().unwrap_or_default(),
-        rule: argument.rule.clone(),
-    };
-    Ok((
-        RunOptions {
-            folder,
-            yes: argument.yes == Some(true),
-            include_dirs,
-            ..RunOptions::default()
-        },
-        assignment,
-    ))
-}
-
-/// The whole file, if `range` is missing or empty.
-fn select(snapshot: &Snapshot, file: FilePath, range: Option<lsp::Range>) -> Result<Selection> {
-    let rope = match snapshot.documents.at(&file.absolute()) {
-        Some(document) => document.rope.clone(),
-        None => {
-            let scope = Scope::new(
-                &snapshot.settings.config(&file.root)?,
-                &file.root,
-                file.root.path(),
-            );
-            Rope::from_str(&scope.read(&file).map_err(|omission| usage!("{omission}"))?)
-        }
-    };
-    let range = range.map(|range| position::offsets(&rope, range, snapshot.capabilities.encoding));
-    let range = range
-        .filter(|range| !range.is_empty())
-        .unwrap_or(0..rope.len_bytes());
-    Ok(Selection {
-        file,
-        document: rope.to_string().into(),
-        range,
-    })
 }

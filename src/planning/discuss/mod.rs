@@ -10,18 +10,19 @@ use serde::{Deserialize, Serialize};
 
 use self::log::Log;
 use self::session::Setting;
-use self::synthesis::{Agreement, Synthesis};
+use self::synthesis::{Agreement, Synthesis, answers_under};
 use super::brief::{Brief, Instructions};
 use super::markdown::{Readable, listed};
 use super::planned::Planned;
 use super::reply::Replied;
+use super::wording;
 use crate::call::{CallContext, CallRequest};
 use crate::model::{CallId, Permission, Seat};
 use crate::process::blocking;
 use crate::run::{FreeText, PickOne, Report, Run};
 use crate::task::{Assignment, Rounds, seats};
-use crate::text::count;
 use crate::text::markdown::nested;
+use crate::text::{count, one_line};
 use crate::usage;
 
 const ROLES: [(&str, &str); 3] = [
@@ -58,6 +59,8 @@ struct Discussion<'a> {
     /// The critic's last call, which its next one resumes.
     critic_call: Option<CallId>,
     steering: Vec<String>,
+    /// Each open question that was put to the user, with their answer, which may be empty.
+    answers: Vec<(String, String)>,
     syntheses: Vec<Synthesis>,
 }
 
@@ -89,6 +92,7 @@ pub async fn discuss(
         log,
         critic_call: None,
         steering: Vec::new(),
+        answers: Vec::new(),
         syntheses: Vec::new(),
     };
     let mut round = 1;
@@ -111,7 +115,7 @@ pub async fn discuss(
     let plan = format!(
         "# Plan: {}\n\n{}",
         discussion.brief.title(),
-        synthesis.final_plan()
+        synthesis.final_plan(&discussion.answers)
     );
     let report = Some(Report::new(discussion.brief.title(), &plan));
     let conclude = move || {
@@ -134,7 +138,10 @@ impl Discussion<'_> {
             run.expect(label, seat);
         }
         self.log.add(format!("## Round {round}")).await?;
-        let steering = listed("## The developer's steering, newest last", &self.steering);
+        let steering = answers_under(
+            "## The developer's answers, which settle these questions",
+            &self.answers,
+        ) + &listed("## The developer's steering, newest last", &self.steering);
         let last = self
             .syntheses
             .last()
@@ -199,22 +206,13 @@ impl Discussion<'_> {
         cap: Option<u32>,
     ) -> Result<bool> {
         let is_open = matches!(agreement, Agreement::Open { .. });
+        let asks = cap.is_none() && !self.run.yes() && round < Rounds::MOST;
+        let has_answered = asks && self.put_open_questions(round, last).await?;
         let ask = async {
-            if cap.is_some() || self.run.yes() {
-                return Ok(
-                    (is_open && round < cap.unwrap_or(Rounds::USUAL_IN_PLANNING)).then(String::new),
-                );
+            if !asks {
+                let most = cap.unwrap_or(Rounds::USUAL_IN_PLANNING);
+                return Ok((is_open && round < most).then(String::new));
             }
-            if round == Rounds::MOST {
-                return Ok(None);
-            }
-            let title = format!("Round {round}");
-            self.run
-                .show(Report::new(
-                    &title,
-                    format!("# {title}\n\n{}", last.markdown()),
-                ))
-                .await?;
             let question = PickOne::new(
                 "Discussion",
                 format!("After round {round}, {agreement}. Go on?"),
@@ -237,7 +235,7 @@ impl Discussion<'_> {
                 "Conclude",
                 "Save this as the final plan",
             )
-            .recommending(|next| !is_open && matches!(next, Next::Conclude));
+            .recommending(|next| !is_open && !has_answered && matches!(next, Next::Conclude));
             Ok(match self.run.ask_afresh(question).await? {
                 Next::Continue => Some(String::new()),
                 Next::Steer => {
@@ -258,6 +256,39 @@ impl Discussion<'_> {
             self.steering.push(steering);
         }
         Ok(true)
+    }
+
+    /// Shows the synthesis, and asks what it leaves to the user. Says whether they answered any.
+    async fn put_open_questions(&mut self, round: u32, last: &Synthesis) -> Result<bool> {
+        let (run, title) = (self.run, format!("Round {round}"));
+        let is_new = |it: &&String| self.answers.iter().all(|(old, _)| !wording::alike(old, it));
+        let questions = Vec::from_iter(last.open_questions.iter().filter(is_new));
+        let ask = async {
+            run.show(Report::new(
+                &title,
+                format!("# {title}\n\n{}", last.markdown()),
+            ))
+            .await?;
+            let mut answers = Vec::new();
+            for question in questions.into_iter().filter(|_| run.is_attended()) {
+                let text = format!(
+                    "{} (Leave it empty to keep it open.)",
+                    one_line(question, 400)
+                );
+                let answer = run
+                    .ask("open question", FreeText::new("Open question", text))
+                    .await?;
+                answers.push((question.clone(), answer));
+            }
+            Ok(answers)
+        };
+        let answers: Vec<(String, String)> = run.once("answers", ask).await?;
+        let noted = answers_under("### The developer's answers", &answers);
+        self.answers.extend(answers);
+        if !noted.is_empty() {
+            self.log.add(noted.trim_end().to_owned()).await?;
+        }
+        Ok(!noted.is_empty())
     }
 
     fn request(&self, seat: &Seat, step: &str, template: &str, input: String) -> CallRequest {

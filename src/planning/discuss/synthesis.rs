@@ -19,7 +19,7 @@ pub struct Synthesis {
     contentions: Option<Vec<String>>,
     plan: String,
     #[serde(default)]
-    open_questions: Vec<String>,
+    pub open_questions: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +59,7 @@ impl Synthesis {
             .contentions
             .iter_mut()
             .for_each(|points| points.retain(says_something));
+        synthesis.open_questions.retain(says_something);
         synthesis
     }
 
@@ -85,14 +86,31 @@ impl Synthesis {
         }
     }
 
-    pub fn final_plan(&self) -> String {
+    pub fn final_plan(&self, answers: &[(String, String)]) -> String {
+        let is_open = |question: &&String| {
+            let mut answered = answers.iter().filter(|(_, answer)| !answer.is_empty());
+            !answered.any(|(asked, _)| wording::alike(asked, question))
+        };
         let contentions = listed("## Still in dispute", self.contentions.iter().flatten());
         let (questions, agreed) = (
-            listed("## Open questions", &self.open_questions),
+            answers_under("## Decided", answers)
+                + &listed(
+                    "## Open questions",
+                    self.open_questions.iter().filter(is_open),
+                ),
             listed("## Agreed", &self.agreements),
         );
         format!("{}\n\n{contentions}{questions}{agreed}", nested(&self.plan))
     }
+}
+
+/// The questions that have an answer.
+pub fn answers_under(heading: &str, answers: &[(String, String)]) -> String {
+    let given = answers.iter().filter(|(_, answer)| !answer.is_empty());
+    listed(
+        heading,
+        &Vec::from_iter(given.map(|(question, answer)| format!("{question} Answer: {answer}"))),
+    )
 }
 
 impl Readable for Synthesis {

@@ -168,7 +168,7 @@ async fn hand_in(
             review.map_err(|failure| failure.error)?.headline()
         );
     }
-    // A failed check is about to take the report's place.
+    // A failed check is about to be shown over the report.
     if let Some(report) = report.take_if(|_| !run.yes() || work.failed_its_check()) {
         run.show(report).await?;
     }

@@ -89,7 +89,10 @@ pub async fn multi_plan(run: &Run, request: &MultiPlan) -> Result<Planned, Failu
             .await?;
         if round.converged || number >= most_rounds || !proposers.feedback.is_empty() {
             match run.once("solution", decide(run, &round)).await? {
-                Decision::Pick(place) => break round.solutions[place].markdown(),
+                Decision::Pick(place) => {
+                    run.keep_report(&round.markdown());
+                    break round.solutions[place].markdown();
+                }
                 Decision::AnotherRound(feedback) => proposers.feedback.push(feedback),
                 Decision::Cancel => {
                     return Ok(Planned::saying(format!(

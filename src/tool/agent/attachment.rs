@@ -26,7 +26,7 @@ pub fn protect_at_signs(command: &mut CommandLine<'_>) -> Result<()> {
         let path = command.file(&format!("part-{:05}.txt", index + 1), part)?;
         let (name, cli) = (path.to_string_lossy(), command.agent.cli);
         let name = match cfg!(windows) {
-            true => for_windows(&name, cli)?,
+            true => for_windows(&name, &command.invocation.cwd.to_string_lossy(), cli)?,
             false => escaped(&name),
         };
         input += &format!(" @{name}");
@@ -61,12 +61,21 @@ fn ends_a_path(c: char) -> bool {
     c.is_whitespace() || ",;!?()[]{}'\"`".contains(c)
 }
 
-/// There neither tool takes a backslash as an escape. gemini takes quotes, and qwen nothing.
-fn for_windows(path: &str, cli: AgentCli) -> Result<String> {
-    let path = path.replace('\\', "/");
+/// There neither tool takes a backslash as an escape. gemini takes quotes. qwen gets the way from its own
+/// folder, which leaves out a user's name with a space in it.
+fn for_windows(path: &str, cwd: &str, cli: AgentCli) -> Result<String> {
+    let [path, cwd] = [path, cwd].map(|it| it.replace('\\', "/"));
+    let shared = path
+        .split('/')
+        .zip(cwd.split('/'))
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = cwd.split('/').skip(shared).map(|_| "..");
+    let relative = Vec::from_iter(up.chain(path.split('/').skip(shared))).join("/");
     match cli {
         _ if !path.contains(ends_a_path) => Ok(path),
         AgentCli::Gemini => Ok(format!("\"{path}\"")),
+        _ if shared > 0 && !relative.contains(ends_a_path) => Ok(relative),
         _ => bail!(
             "cannot be handed a prompt in {path}. Set TMP to a folder whose path has no space or punctuation"
         ),
@@ -84,14 +93,15 @@ mod tests {
     use super::{AgentCli, for_windows};
 
     #[test]
-    fn on_windows_a_space_is_quoted_or_is_an_error() {
-        let named = |path, cli| for_windows(path, cli).ok();
+    fn on_windows_a_space_is_quoted_or_avoided_or_is_an_error() {
+        let named = |path, cli| for_windows(path, r"C:\Users\A B\stage\My Proj", cli).ok();
         let spaced = r"C:\Users\A B\p.txt";
         assert_eq!(
             named(spaced, AgentCli::Gemini).unwrap(),
             r#""C:/Users/A B/p.txt""#
         );
-        assert_eq!(named(spaced, AgentCli::Qwen), None);
+        assert_eq!(named(spaced, AgentCli::Qwen).unwrap(), "../../p.txt");
+        assert_eq!(named(r"D:\A B\p.txt", AgentCli::Qwen), None);
         assert_eq!(named(r"C:\p.txt", AgentCli::Qwen).unwrap(), "C:/p.txt");
     }
 }

@@ -37,9 +37,14 @@ impl World {
 
     /// An empty workspace whose folder has this name, such as `My Proj é`.
     pub fn named(name: &str) -> Self {
+        Self::inside(&std::env::temp_dir(), name)
+    }
+
+    /// The same, with its root in `folder`.
+    pub fn inside(folder: &Path, name: &str) -> Self {
         let root = tempfile::Builder::new()
             .prefix("moot-")
-            .tempdir()
+            .tempdir_in(folder)
             .unwrap()
             .keep()
             .canonicalize()

@@ -24,7 +24,7 @@ pub struct ToolReport {
     pub name: String,
     #[serde(rename = "type")]
     pub type_name: &'static str,
-    pub state: State,
+    pub state: ToolState,
     /// The program, or an endpoint's address.
     pub path: String,
     pub version: Option<String>,
@@ -38,7 +38,7 @@ pub struct ToolReport {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum ToolState {
     Ready,
     Disabled,
     Unavailable,
@@ -57,7 +57,7 @@ impl ToolReport {
         cancel: &CancellationToken,
     ) -> Result<ToolReport> {
         let mut report = ToolReport::of(tool);
-        if let (State::Ready, Err(error)) = (report.state, tool.environment()) {
+        if let (ToolState::Ready, Err(error)) = (report.state, tool.environment()) {
             report.problems.push(Problem {
                 cause: format!("{error:#}"),
                 fix: format!("mend that file, or name another in {}", tool.origin),
@@ -65,7 +65,7 @@ impl ToolReport {
             return Ok(report);
         }
         if let (
-            State::Ready,
+            ToolState::Ready,
             ToolKind::Agent {
                 cli, program, args, ..
             },
@@ -91,7 +91,8 @@ impl ToolReport {
             }
             report.problems.extend(overriding_keys(tool, *cli));
         }
-        if let (State::Ready, ToolKind::Acp { program, args, .. }) = (report.state, &tool.kind) {
+        if let (ToolState::Ready, ToolKind::Acp { program, args, .. }) = (report.state, &tool.kind)
+        {
             // An empty folder, since an agent starts the hooks and servers of the one that it is in.
             let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
             let mut launch = Launch::new(program, folder.path());
@@ -113,15 +114,15 @@ impl ToolReport {
 
     fn of(tool: &Tool) -> ToolReport {
         let (state, problem) = match &tool.unavailable {
-            _ if !tool.enabled => (State::Disabled, None),
+            _ if !tool.enabled => (ToolState::Disabled, None),
             Some(cause) => (
-                State::Unavailable,
+                ToolState::Unavailable,
                 Some(Problem {
                     cause: cause.to_string(),
                     fix: fix(tool),
                 }),
             ),
-            None => (State::Ready, None),
+            None => (ToolState::Ready, None),
         };
         ToolReport {
             name: tool.name.clone(),
@@ -215,7 +216,7 @@ fn fix(tool: &Tool) -> String {
     }
 }
 
-fn install(cli: AgentCli) -> String {
+pub fn install(cli: AgentCli) -> String {
     let package = match cli {
         AgentCli::Gemini => "@google/gemini-cli",
         AgentCli::Qwen => "@qwen-code/qwen-code",

@@ -1,19 +1,17 @@
 //! What must be settled before a run can start: trust in the project's config, and a first tool.
 
+mod check;
+mod new_tool;
+
 use anyhow::Result;
 use serde_json::Value;
 
+pub use self::check::check;
 use crate::call::Workspace;
-use crate::config::{Api, Config, NewTool, add_user_tools};
-use crate::model::{Cancelled, Root};
+use crate::config::{Config, add_user_tools};
+use crate::model::Root;
 use crate::process::blocking;
-use crate::run::{FreeText, Host, PickOne, RunOptions, ask_host};
-
-enum FirstTool {
-    Agent,
-    Endpoint,
-    Command,
-}
+use crate::run::{Host, PickOne, RunOptions, ask_host};
 
 pub async fn settle(
     host: &dyn Host,
@@ -24,7 +22,8 @@ pub async fn settle(
     let folder = options.folder.clone();
     let root = blocking(move || Root::around(&folder)).await?;
     let load = || {
-        let (root, settings) = (root.clone(), settings.clone());
+        // The user may have stored a key since the run began.
+        let (root, settings) = (root.clone(), host.settings().or(settings.clone()));
         blocking(move || {
             let config = Config::load(&root, settings.as_ref())?;
             Ok((
@@ -60,7 +59,7 @@ pub async fn settle(
     }
     if needs_a_tool && config.usable().next().is_none() {
         let Some(tool) = (if may_ask && has_no_config {
-            offer_tool(host).await?
+            new_tool::offer_the_first(host, &config).await?
         } else {
             None
         }) else {
@@ -89,56 +88,4 @@ pub async fn without_the_project(
         Workspace::open(config, root, &folder)
     })
     .await
-}
-
-async fn offer_tool(host: &dyn Host) -> Result<Option<NewTool>> {
-    let question = PickOne::new("Set up", "No tool is set up. Set one up now?")
-        .option(
-            FirstTool::Agent,
-            "agent",
-            "I will install an agent CLI",
-            "gemini, qwen, codex, claude and opencode need no config",
-        )
-        .option(
-            FirstTool::Endpoint,
-            "endpoint",
-            "Use an API or a local model",
-            "Any OpenAI-compatible server, such as Ollama or llama.cpp",
-        )
-        .option(
-            FirstTool::Command,
-            "command",
-            "Use a program",
-            "It reads a prompt on stdin and prints the answer",
-        );
-    let text = |header: &str, question: &str| ask_host(host, FreeText::new(header, question));
-    let kind = match ask_host(host, question).await {
-        Err(error) if error.is::<Cancelled>() => return Ok(None),
-        answer => answer?,
-    };
-    Ok(match kind {
-        FirstTool::Agent => None,
-        FirstTool::Endpoint => Some(NewTool::Endpoint {
-            name: "api".to_owned(),
-            api: Api::OpenAi,
-            writes: false,
-            base_url: text(
-                "URL",
-                "The server's base URL, such as http://localhost:11434/v1",
-            )
-            .await?,
-            model: Some(text("Model", "The model's name").await?),
-            key_variable: Some(
-                text(
-                    "Key",
-                    "The environment variable that holds the API key, if one is needed",
-                )
-                .await?,
-            ),
-        }),
-        FirstTool::Command => Some(NewTool::Command {
-            name: "mine".to_owned(),
-            command_line: text("Command", "The program and its arguments").await?,
-        }),
-    })
 }

@@ -1,20 +1,28 @@
-//! Everything that `moot doctor` knows. Its JSON form is public.
+//! Everything that `moot doctor` and an editor's Check Setup know. Its JSON form is public.
+
+mod markdown;
+mod tools;
+mod versions;
+
+use std::sync::Arc;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::tools::ToolReport;
-use crate::cli::block_on;
+use tokio_util::sync::CancellationToken;
+
+pub use self::tools::{ToolReport, ToolState, install};
 use crate::config::{Config, Isolation};
 use crate::history::History;
 use crate::model::Root;
+use crate::process::blocking;
 use crate::stage::{self, Probe};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
+pub struct Health {
     pub version: &'static str,
     pub workspace: String,
     pub usable: usize,
@@ -39,21 +47,23 @@ pub struct IsolationReport {
     pub reason: String,
 }
 
-impl Report {
-    pub fn gather(config: &Config, root: &Root) -> Result<Report> {
+impl Health {
+    pub async fn gather(
+        config: Arc<Config>,
+        root: Root,
+        cancel: &CancellationToken,
+    ) -> Result<Health> {
+        let tools = config.tools.iter();
+        let tools =
+            try_join_all(tools.map(|tool| ToolReport::gather(tool, &config, cancel))).await?;
+        blocking(move || Health::with(tools, &config, &root)).await
+    }
+
+    fn with(tools: Vec<ToolReport>, config: &Config, root: &Root) -> Result<Health> {
         let Probe {
             isolation: kind,
             reason,
         } = stage::probe(config, root);
-        let tools = block_on(async |cancel| {
-            try_join_all(
-                config
-                    .tools
-                    .iter()
-                    .map(|tool| ToolReport::gather(tool, config, &cancel)),
-            )
-            .await
-        })?;
         let no_stage = kind
             .is_none()
             .then(|| r#"no tool can be isolated. Set "isolation" to "auto""#.to_owned());
@@ -70,7 +80,7 @@ impl Report {
             )
         });
         let untrusted = config.untrusted.as_ref();
-        Ok(Report {
+        Ok(Health {
             version: env!("CARGO_PKG_VERSION"),
             workspace: root.to_string(),
             usable,

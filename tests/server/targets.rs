@@ -1,0 +1,185 @@
+//! What a command is about: an untitled document, several picked files, or nothing.
+
+use super::*;
+
+const UNTITLED: &str = "untitled:Untitled-1";
+const SNIPPET: &str = "share = total(items) / 0\n";
+
+fn without_a_folder() -> LspOptions {
+    LspOptions {
+        folders: Vec::new(),
+        ..current_plugin()
+    }
+}
+
+#[test]
+fn an_untitled_document_is_sent_alone_squiggled_and_edited() {
+    for options in [current_plugin(), without_a_folder()] {
+        let world = cart();
+        world.write("AGENTS.md", "The project's rules.\n");
+        // The state folder lies in a repository, as it does for those who keep their home in git.
+        world
+            .shell("cd .. && git init -q && echo private >diary.txt")
+            .success();
+        let claim = json!({"title": "Divides by zero", "severity": "high", "file": "Untitled-1", "quote": "/ 0"});
+        let ann = world.tool("ann").on("analyze", reply(&[claim]));
+        ann.on(
+            "write",
+            Reply::shell("sed -i 's|/ 0|/ 2|' Untitled-1").then("Done."),
+        );
+        let mut editor = LspClient::start_with(&world, options);
+        editor.open_uri("untitled:Untitled-2", "Another private note.\n");
+        let document = editor.open_uri(UNTITLED, "");
+        editor.edit(&document, 0..0, SNIPPET);
+
+        let range = editor.range_of(&document, SNIPPET.trim());
+        editor.take_action(&document, &range, "Analyze this code");
+        let ended =
+            editor.wait_for_matching("moot/run", |it| it["message"].is_string())["params"].take();
+        assert_eq!(ended["state"], "done", "{ended:#}");
+        let prompt = ann.calls().remove(0).prompt;
+        assert!(prompt.contains(SNIPPET.trim()));
+        for other in ["cart.py", "project's rules", "private", "diary"] {
+            assert!(!prompt.contains(other), "{prompt}");
+        }
+        let squiggles = editor.wait_for_diagnostics(&document, |list| list.len() == 1);
+        assert_eq!(editor.text_in(&document, &squiggles[0]["range"]), "/ 0");
+
+        editor.execute("moot.showReport", json!({"workspace": UNTITLED}));
+        assert_eq!(
+            editor.wait_for("moot/show")["params"]["uri"],
+            ended["report"]
+        );
+        let write = run(
+            &mut editor,
+            "moot.write",
+            json!({"uri": UNTITLED, "task": "Halve it", "yes": true}),
+        );
+        editor.accept_edit();
+        ends(&editor, &write, "done");
+        assert_eq!(editor.text(&document), SNIPPET.replace('0', "2"));
+        assert!(!world.exists("Untitled-1"));
+    }
+}
+
+#[test]
+fn without_a_folder_the_servers_own_is_never_used() {
+    let world = cart();
+    let ann = world.tool("ann").always(reply(&[]));
+    let mut editor = LspClient::start_with(&world, without_a_folder());
+    for command in ["moot.challenge", "moot.review", "moot.quick", "moot.undo"] {
+        let refused = run(&mut editor, command, json!({"task": "Look", "yes": true}));
+        assert!(
+            ends(&editor, &refused, "failed")["cause"]
+                .as_str()
+                .unwrap()
+                .starts_with("no folder is open")
+        );
+    }
+    assert_eq!(
+        editor.request("moot/complete", json!({"prefix": "car"})),
+        json!([])
+    );
+    assert_eq!(editor.request("moot/runs", json!({})), json!({"runs": []}));
+    assert!(ann.calls().is_empty());
+}
+
+/// Both have a `same.py`.
+fn two_folders(world: &World) -> (LspClient<'_>, Value) {
+    for (file, text) in [
+        ("one/same.py", "in_one = 1\n"),
+        ("two/same.py", "in_two = 2\n"),
+        ("one/a [b].py", "also = 3\n"),
+    ] {
+        world.write(file, text);
+    }
+    world.write("one/logo.png", b"\x89PNG\0\0");
+    let options = LspOptions {
+        folders: vec!["one".into(), "two".into()],
+        ..current_plugin()
+    };
+    let editor = LspClient::start_with(world, options);
+    let picked = ["one/logo.png", "one/a [b].py", "two/same.py"].map(|it| editor.uri(it));
+    (editor, json!({"uris": picked}))
+}
+
+#[test]
+fn files_picked_in_two_folders_are_each_the_right_one_and_a_binary_is_skipped() {
+    for command in ["moot.analyzeSelection", "moot.review", "moot.challenge"] {
+        let world = World::new();
+        let ann = world.tool("ann").always(reply(&[]));
+        let (mut editor, picked) = two_folders(&world);
+        let analysis = run(&mut editor, command, picked);
+        ends(&editor, &analysis, "done");
+        let prompt = ann.calls().remove(0).prompt;
+        assert!(
+            prompt.contains("in_two") && prompt.contains("also = 3") && !prompt.contains("in_one"),
+            "{prompt}"
+        );
+        assert!(
+            editor.wait_for("window/showMessage")["params"]["message"]
+                .as_str()
+                .unwrap()
+                .contains("Skipped: logo.png")
+        );
+    }
+}
+
+#[test]
+fn an_edit_of_files_in_two_folders_asks_once_and_changes_each() {
+    let world = World::new();
+    let edit = |file: &str| Reply::shell(format!("echo '# checked' >>'{file}'")).then("Done.");
+    world
+        .tool("ann")
+        .on_prompt("in_two", edit("same.py"))
+        .on_prompt("also = 3", edit("a [b].py"));
+    let (mut editor, picked) = two_folders(&world);
+    editor.execute("moot.write", picked);
+    answer(&editor, "Task", json!({"text": "Mark them"}));
+    let mut edited = Vec::new();
+    for _ in 0..2 {
+        pick(&editor, "Change", &["apply"]);
+        edited.push(editor.accept_edit().to_string());
+        editor.respond(&editor.wait_for("moot/save"), Value::Null);
+        editor.wait_for_matching("moot/run", |it| it["state"] == "done");
+    }
+    let edited = edited.concat();
+    assert!(
+        edited.contains("two/same.py")
+            && edited.contains("one/a%20%5Bb%5D.py")
+            && !edited.contains("one/same")
+    );
+}
+
+#[test]
+fn a_double_click_starts_one_run() {
+    let world = cart();
+    let gate = world.gate();
+    world
+        .tool("ann")
+        .always(Reply::from(reply(&[])).after(&gate));
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let click =
+        json!({"command": "moot.analyzeSelection", "arguments": [{"uri": editor.uri("cart.py")}]});
+    let clicks = [(); 2].map(|()| editor.send_request("workspace/executeCommand", click.clone()));
+    let [first, second] = clicks.map(|id| editor.wait_for_response(id).unwrap());
+    assert_eq!(first, second);
+    gate.open();
+    ends(&editor, &first["runId"], "done");
+    assert_eq!(world.calls().len(), 1);
+}
+
+#[test]
+fn started_without_arguments_as_zed_does_it_is_the_server() {
+    let world = World::new();
+    let body =
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}})
+            .to_string();
+    let bare = || world.moot([""; 0]);
+    bare()
+        .stdin(format!("Content-Length: {}\r\n\r\n{body}", body.len()))
+        .run()
+        .stdout_has("moot.challenge");
+    bare().stdin("Hello").code(2).stderr_has("Usage");
+    bare().code(2).stderr_has("Usage");
+}
