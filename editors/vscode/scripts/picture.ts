@@ -42,7 +42,7 @@ try {
     defend: { say: defence, pauseAfter: "That was a guess about" },
   });
   const view = { viewport: { width: 1280, height: 860 }, deviceScaleFactor: 1.5, colorScheme: "dark" } as const;
-  const ui = await Workbench.on(await session.open(settings, view));
+  const ui = new Workbench(await session.open({ settings, view }));
   await ui.status("moot is ready").waitFor();
   await ui.openFile("checkout.py");
   await ui.selectLines(lineOf("def coupon_percent"), lineOf("return total if"));

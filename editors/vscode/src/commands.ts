@@ -8,8 +8,10 @@ export type Commands = Record<string, (...args: never[]) => unknown>;
 
 const onCode = ["analyzeSelection", "challenge", "debate", "review", "diagnose", "write", "runPrompt"];
 const onProject = ["quick", "discuss", "litePlan", "multiPlan", "execute", "repeat"];
-const onRun = ["followUp", "resume", "cancel", "showReport", "apply", "undo", "clear"];
-const onFinding = ["fixFinding", "debateFinding", "proveFinding", "dismiss"];
+const onRun = ["followUp", "cancel", "showReport"];
+const fromAList = ["resume", "apply", "undo"];
+const onFindings = ["fixFinding", "debateFinding", "proveFinding", "dismissWithReason", "dismiss"];
+const onWorkspace = ["restore", "clear"];
 
 /** The commands that only tell the server what the user is pointing at. */
 export function serverCommands(server: Server): Commands {
@@ -22,17 +24,29 @@ export function serverCommands(server: Server): Commands {
   };
   forward(onCode, codeTarget);
   forward(onProject, projectTarget);
-  forward(onRun, (row?: RunRow) => ({ runId: row?.runId }));
-  forward(onFinding, ({ key }: Finding) => ({ finding: key }));
+  forward(onRun, (row?: RunRow) => ({ runId: row?.runId, ...untitledWorkspace() }));
+  forward(fromAList, (row?: RunRow) => ({ runId: row?.runId, choose: true, ...untitledWorkspace() }));
+  forward(onFindings, (clicked?: Finding, selected?: Partial<Finding>[]) => ({
+    findings: (selected ?? [clicked]).flatMap((row) => row?.key ?? []),
+    ...untitledWorkspace(),
+  }));
+  forward(onWorkspace, () => ({}));
+  const checkSetup = () => server.execute("moot.checkSetup", { workspace: activeWorkspace() });
   return {
     ...commands,
-    restore: async () => {
-      const finding = await vscode.window.showInputBox({
-        title: "moot: Restore a Dismissed Finding",
-        prompt: "Its id, such as F2",
+    doctor: checkSetup,
+    init: checkSetup,
+    reviewPullRequest: async (repository?: Repository) => {
+      const number = await vscode.window.showInputBox({
+        title: "moot: Review Pull Request",
+        prompt: "Its number. Nothing is posted",
+        validateInput: (typed) => (/^\s*[#!]?[1-9]\d{0,8}\s*$/.test(typed) ? undefined : "A number, such as 12"),
       });
-      if (finding?.trim())
-        await server.execute("moot.restore", { workspace: activeWorkspace(), finding: finding.trim() });
+      if (number)
+        await server.execute("moot.review", {
+          workspace: repositoryUri(repository),
+          pr: Number(number.replace(/\D/g, "")),
+        });
     },
     reviewChanges: (repository?: Repository) =>
       server.execute("moot.review", { workspace: repositoryUri(repository), uncommitted: true }),
@@ -64,14 +78,14 @@ export function serverCommands(server: Server): Commands {
 /** The explorer passes the clicked file and all selected ones, an editor's menu its file, and a key nothing. */
 function codeTarget(clicked?: unknown, selected?: unknown): CommandArguments {
   if (clicked instanceof vscode.Uri && Array.isArray(selected)) {
-    const patterns = (selected as vscode.Uri[]).map((uri) => `@"${vscode.workspace.asRelativePath(uri, false)}"`);
-    return { uri: clicked.toString(), context: patterns.length > 1 ? patterns.join(" ") : undefined };
+    const picked = selected.filter((uri): uri is vscode.Uri => uri instanceof vscode.Uri);
+    return picked.length > 1 ? { uris: picked.map(String) } : { uri: clicked.toString() };
   }
   const editor = vscode.window.activeTextEditor;
   if (clicked instanceof vscode.Uri && clicked.toString() !== editor?.document.uri.toString()) {
     return { uri: clicked.toString() };
   }
-  if (editor?.document.uri.scheme !== "file") return {};
+  if (!editor || !["file", "untitled"].includes(editor.document.uri.scheme)) return {};
   const { start, end, isEmpty } = editor.selection;
   const position = ({ line, character }: vscode.Position) => ({ line, character });
   return {
@@ -92,11 +106,18 @@ function repositoryUri(repository: Repository | undefined): string | undefined {
   return repository?.rootUri?.toString() ?? activeWorkspace();
 }
 
+/** An untitled document has runs and findings of its own. */
+function untitledWorkspace(): CommandArguments {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri?.scheme === "untitled" ? { workspace: uri.toString() } : {};
+}
+
 /** A file of the project that the user is looking at, from which the server tells the workspace. */
 function activeWorkspace(): string | undefined {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
+  const hasNoFolder = !vscode.workspace.workspaceFolders?.length;
   return [activeTextEditor, ...visibleTextEditors]
     .map((editor) => editor?.document.uri)
-    .find((uri) => uri?.scheme === "file" && vscode.workspace.getWorkspaceFolder(uri))
+    .find((uri) => uri?.scheme === "file" && (hasNoFolder || vscode.workspace.getWorkspaceFolder(uri)))
     ?.toString();
 }

@@ -2,24 +2,27 @@ import * as vscode from "vscode";
 import { Diffs, diffScheme, saveFiles } from "./changes.ts";
 import { serverCommands, type Commands } from "./commands.ts";
 import { FindingsTree } from "./findings.ts";
+import { inform } from "./notify.ts";
 import * as protocol from "./protocol.ts";
 import { Questions } from "./questions/questions.ts";
 import { Reports } from "./reports.ts";
 import { announceRuns } from "./runs/announce.ts";
+import { RunHistory } from "./runs/history.ts";
 import { Runs } from "./runs/runs.ts";
 import { createStatusItem } from "./runs/status.ts";
 import { Transcript } from "./runs/transcript.ts";
 import { RunsTree, type RunRow } from "./runs/tree.ts";
 import { Server } from "./server/server.ts";
-import { runInTerminal } from "./terminal.ts";
 
 let running: Server | undefined;
 
-export function activate({ extensionPath, extensionUri, subscriptions }: vscode.ExtensionContext): void {
-  const server = new Server(extensionPath);
+export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri, subscriptions } = context;
+  const server = new Server(context);
   const runs = new Runs();
-  const runsTree = new RunsTree(runs);
-  const transcript = new Transcript(extensionUri, runs);
+  const history = new RunHistory(server, runs);
+  const runsTree = new RunsTree(runs, history);
+  const transcript = new Transcript(extensionUri, runs, history);
   const findings = new FindingsTree(server);
   const questions = new Questions(server, runs);
   const reports = new Reports(extensionUri);
@@ -30,6 +33,7 @@ export function activate({ extensionPath, extensionUri, subscriptions }: vscode.
     client.onRequest(protocol.askRequest, (question) => questions.ask(question));
     client.onRequest(protocol.saveRequest, ({ uris }) => saveFiles(uris));
     client.onNotification(protocol.runNotification, (update) => runs.update(update));
+    client.onNotification(protocol.runsChangedNotification, history.refreshSoon);
     client.onNotification(protocol.findingsChangedNotification, () => findings.refresh());
     // A question follows each of these, and its quick-pick would cover what it asks about.
     client.onRequest(protocol.diffRequest, (diff) => {
@@ -42,7 +46,8 @@ export function activate({ extensionPath, extensionUri, subscriptions }: vscode.
     });
   });
   server.onDidChangeState((state) => {
-    if (state !== "ready") runs.abandon();
+    if (state === "ready") history.refreshSoon();
+    else runs.abandon();
   });
   runs.onDidChange(() => updateContextKeys(runs));
 
@@ -53,20 +58,25 @@ export function activate({ extensionPath, extensionUri, subscriptions }: vscode.
     openFinding: (finding: protocol.Finding) => findings.open(finding),
     openReportSource: () => reports.openSource(),
     menu: () => vscode.commands.executeCommand("workbench.action.quickOpen", ">moot: "),
-    doctor: () => runInTerminal(extensionPath, "doctor"),
-    init: () => runInTerminal(extensionPath, "init"),
+    nextFinding: () => findings.step(false),
+    previousFinding: () => findings.step(true),
+    forgetKeys: async () => {
+      await server.forgetKeys();
+      inform("The API keys that moot had stored are removed.");
+    },
     restart: () => server.start(),
     showLog: () => server.log.show(true),
   };
 
   subscriptions.push(
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`moot.ui.${name}`, run)),
-    vscode.window.registerTreeDataProvider("moot.findings", findings),
+    vscode.window.createTreeView("moot.findings", { treeDataProvider: findings, canSelectMany: true }),
+    vscode.workspace.onDidChangeWorkspaceFolders(history.refreshSoon),
     vscode.window.registerWebviewViewProvider("moot.transcript", transcript),
     vscode.workspace.registerTextDocumentContentProvider(diffScheme, diffs),
     vscode.workspace.onDidChangeConfiguration((event) => server.configurationChanged(event)),
     createStatusItem(server, runs),
-    announceRuns(runs, runsTree, transcript),
+    announceRuns(server, runs, runsTree, transcript),
     runsTree,
     questions,
     reports,

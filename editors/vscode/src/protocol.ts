@@ -1,8 +1,10 @@
 // The server's extensions to LSP, as docs/lsp.md describes them.
-import { NotificationType, RequestType, type Range } from "vscode-languageclient/node";
+import { NotificationType, RequestType, type Command, type Position, type Range } from "vscode-languageclient/node";
 
 export interface CommandArguments {
   uri?: string;
+  uris?: string[];
+  choose?: boolean;
   workspace?: string;
   range?: Range;
   context?: string;
@@ -11,8 +13,9 @@ export interface CommandArguments {
   staged?: boolean;
   commit?: string;
   commits?: string;
+  pr?: number;
   runId?: string;
-  finding?: string;
+  findings?: string[];
 }
 
 export interface Option {
@@ -28,6 +31,7 @@ export interface Question {
   question: string;
   kind: "one" | "many" | "text";
   options: Option[];
+  secret?: string | null;
 }
 
 export type Answer = { ids: string[] } | { text: string };
@@ -45,17 +49,37 @@ export interface Step {
   elapsedMs: number;
 }
 
-export interface RunUpdate {
+export interface Transcript {
+  steps: Step[];
+  output: { step: string; text: string; reset?: boolean }[];
+}
+
+export interface RunUpdate extends Transcript {
   runId: string;
   title: string;
   state: RunState;
-  steps: Step[];
-  output: { step: string; text: string; reset?: boolean }[];
   tokens: number;
   costUsd?: number | null;
   calls?: number | null;
   message?: string | null;
   report?: string | null;
+  transient?: boolean;
+  cause?: string | null;
+  coverage?: string | null;
+  action?: Command | null;
+  resumed?: string | null;
+}
+
+export interface RecordedRun {
+  id: string;
+  state: "running" | "interrupted" | "done" | "failed" | "cancelled" | "refused";
+  title: string;
+  message: string | null;
+  startedAt: string;
+  calls: number;
+  tokens: number;
+  costUsd: number | null;
+  report: string | null;
 }
 
 export interface Show {
@@ -87,6 +111,7 @@ export interface Finding {
   status: string;
   title: string;
   raisedBy: string[];
+  state?: "new" | "open" | "fixed" | null;
   uri?: string | null;
   range?: Range | null;
 }
@@ -102,6 +127,14 @@ export const runNotification = new NotificationType<RunUpdate>("moot/run");
 export const showNotification = new NotificationType<Show>("moot/show");
 export const diffRequest = new RequestType<Diff, null, void>("moot/diff");
 export const saveRequest = new RequestType<{ uris: string[] }, null, void>("moot/save");
-export const findingsRequest = new RequestType<object, Finding[], void>("moot/findings");
+export const runsRequest = new RequestType<{ all: boolean; limit: number }, { runs: RecordedRun[] }, void>("moot/runs");
+export const runsChangedNotification = new NotificationType<object>("moot/runsChanged");
+export const transcriptRequest = new RequestType<{ runId: string }, Transcript, void>("moot/transcript");
+export const nextFindingRequest = new RequestType<
+  { uri?: string; position?: Position; backwards: boolean },
+  Finding | null,
+  void
+>("moot/nextFinding");
+export const findingsRequest = new RequestType<{ fixed: boolean }, Finding[], void>("moot/findings");
 export const findingsChangedNotification = new NotificationType<object>("moot/findingsChanged");
 export const completeRequest = new RequestType<{ prefix: string; uri?: string }, Completion[], void>("moot/complete");

@@ -26,6 +26,13 @@ export function duration(milliseconds: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 
+/** With the date, unless that is today. */
+export function timeOfDay(time: number): string {
+  const isToday = new Date(time).toDateString() === new Date().toDateString();
+  const day = isToday ? {} : ({ month: "short", day: "numeric" } as const);
+  return new Date(time).toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
+}
+
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 export function callCount(calls: number | null | undefined): string {

@@ -1,61 +1,29 @@
 // A user's day in real VS Code, with the packaged extension, the real server and scripted tools.
-// Starting the editor is the slow part, so the journeys share one.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
 import { challenge, checkout, defence, lineOf, proposal } from "./rig/checkout.ts";
-import { Session } from "./rig/session.ts";
-import { until, Workbench } from "./rig/workbench.ts";
+import { journeysIn } from "./rig/journeys.ts";
+import { until, type Workbench } from "./rig/workbench.ts";
 import { World } from "./rig/world.ts";
-
-const world = new World("My Shop é", ["ann", "bob"]);
-const session = new Session(world);
-let ui: Workbench;
 
 const markup = "[run](command:workbench.action.closeFolder) ![pixel](https://example.invalid/p.png) <b>bold</b>";
 
-before(async () => {
-  world.write("checkout.py", checkout);
-  // If the extension took these from a workspace, no journey could pass.
-  const tools = { intruder: { type: "command", command: ["false"] } };
-  world.write(".vscode/settings.json", JSON.stringify({ "moot.path": "/bin/false", "moot.tools": tools }));
-  world.write("review.moot", "PURPOSE: Find what loses money\nMODE: analysis\nCONTEXT: @checkout.py @gone.py\n");
-  world.write(".moot/config.json", "{}");
-  world.commit();
-  const settings = { "moot.codeActions": ["debate", "plan"] };
-  ui = await Workbench.on(
-    await session.open(settings, { viewport: { width: 1280, height: 800 }, colorScheme: "light" }),
-  );
+const world = new World("My Shop é", ["ann", "bob"]);
+world.write("checkout.py", checkout);
+// If the extension took these from a workspace, no journey could pass.
+const tools = { intruder: { type: "command", command: ["false"] } };
+world.write(".vscode/settings.json", JSON.stringify({ "moot.path": "/bin/false", "moot.tools": tools }));
+world.write("review.moot", "PURPOSE: Find what loses money\nMODE: analysis\nCONTEXT: @checkout.py @gone.py\n");
+world.write(".moot/config.json", "{}");
+world.commit();
+
+const journey = journeysIn(world, { settings: { "moot.codeActions": ["debate", "plan"] } }, async (ui) => {
+  await ui.status("moot is ready").waitFor();
+  await ui.openFile("checkout.py");
 });
 
-after(async () => {
-  await session.close();
-  world.remove();
-});
+const code = (ui: Workbench, text: string) => ui.editor.locator(".view-line", { hasText: text });
 
-let broken = false;
-
-function journey(name: string, steps: () => Promise<void>): void {
-  test(name, async (context) => {
-    if (broken) {
-      context.skip("an earlier journey left the editor in an unknown state");
-      return;
-    }
-    try {
-      await ui.status("moot is ready").waitFor();
-      await ui.openFile("checkout.py");
-      await steps();
-    } catch (error) {
-      broken = true;
-      await ui.screenshot(`failed ${name}`);
-      session.keepLogs();
-      throw error;
-    }
-  });
-}
-
-const code = (text: string) => ui.editor.locator(".view-line", { hasText: text });
-
-journey("a debate from the light bulb streams, squiggles, and its fix applies", async () => {
+journey("a debate from the light bulb streams, squiggles, and its fix applies", async (ui) => {
   const verdicts = challenge.verdicts.map((verdict) => ({ ...verdict, reason: `${verdict.reason} ${markup}` }));
   world.script({
     propose: { say: proposal },
@@ -89,7 +57,7 @@ journey("a debate from the light bulb streams, squiggles, and its fix applies", 
   await ui.press("Escape");
 
   await ui.codeAction("Apply the fix for F2");
-  await code("date.fromisoformat(row[1]) < date.today()").waitFor();
+  await code(ui, "date.fromisoformat(row[1]) < date.today()").waitFor();
   await ui.row(/Only expired coupons/).waitFor({ state: "detached" });
   assert.equal(world.read("checkout.py"), checkout);
   await ui.revert();
@@ -106,7 +74,7 @@ journey("a debate from the light bulb streams, squiggles, and its fix applies", 
 
 const rounded = checkout.replace("int(item.price * 100)", "round(item.price * 100)");
 
-journey("quick goes through its quick-picks to a diff, apply and undo, and loses no keystroke", async () => {
+journey("quick goes through its quick-picks to a diff, apply and undo, and loses no keystroke", async (ui) => {
   world.script({
     analyze: { say: { summary: "Prices are cut off and not rounded.", findings: [], verdicts: [] } },
     execute: {
@@ -120,6 +88,7 @@ journey("quick goes through its quick-picks to a diff, apply and undo, and loses
   await ui.type("Fix the rounding of prices in @check");
   await ui.option("checkout.py").waitFor();
   await ui.screenshot("quick task");
+  await ui.press("ArrowDown");
   await ui.accept("checkout.py");
   await until("the path", async () => (await ui.typed()).endsWith("@checkout.py "));
   await ui.press("Enter");
@@ -154,7 +123,7 @@ journey("quick goes through its quick-picks to a diff, apply and undo, and loses
   world.release("execute");
   await ui.toast("Apply ann's change").waitFor();
   await ui.page.keyboard.type(" meanwhile");
-  await code("# typed meanwhile").waitFor();
+  await code(ui, "# typed meanwhile").waitFor();
 
   await ui.answer("Change", "See the diff");
   const diff = ui.page.locator(".multiDiffEditor");
@@ -167,22 +136,22 @@ journey("quick goes through its quick-picks to a diff, apply and undo, and loses
   await ui.row(/Quick.*done/).waitFor();
   await diff.waitFor({ state: "hidden" });
   await ui.openFile("checkout.py");
-  await code("round(item.price").waitFor();
-  await code("# typed meanwhile").waitFor();
+  await code(ui, "round(item.price").waitFor();
+  await code(ui, "# typed meanwhile").waitFor();
   await ui.screenshot("quick applied");
   assert.match(world.read("test_checkout.py") ?? "", /1999/, "a file with no unsaved work is saved");
   assert.equal(world.read("checkout.py"), checkout, "a file with unsaved work is not");
 
   await ui.press("Control+z");
-  await code("sum(int(item.price").waitFor();
-  await code("# typed meanwhile").waitFor();
+  await code(ui, "sum(int(item.price").waitFor();
+  await code(ui, "# typed meanwhile").waitFor();
   await until("the new file to go", () => world.read("test_checkout.py") === undefined);
   await ui.openFile("checkout.py");
   await ui.revert();
   await ui.command("View: Close Editors in Other Groups");
 });
 
-journey("a lite plan asks, is read, is put aside, is allowed and is executed", async () => {
+journey("a lite plan asks, is read, is put aside, is allowed and is executed", async (ui) => {
   const tasks = [
     { id: "T1", title: "Add the tax rate", acceptance: ["The rate is a constant"] },
     { id: "T2", title: "Charge it", acceptance: ["Totals include tax"], depends_on: ["T1"] },
@@ -217,11 +186,14 @@ journey("a lite plan asks, is read, is put aside, is allowed and is executed", a
   assert.deepEqual(writers, ["bob", "bob"]);
 
   await ui.command("moot: Undo Last Applied Changes");
+  await ui.question("Undo");
+  await ui.screenshot("undo");
+  await ui.choose(/^Plan: /);
   await until("the change to be undone", () => world.read("checkout.py") === checkout);
   await ui.command("View: Close Editors in Other Groups");
 });
 
-journey("prompt files and the project's config are checked as they are edited", async () => {
+journey("prompt files and the project's config are checked as they are edited", async (ui) => {
   await ui.openFile("review.moot");
   await ui.page.locator(".statusbar-item", { hasText: "moot prompt" }).waitFor();
   await ui.editor.locator(".squiggly-warning, .squiggly-error").first().waitFor();
@@ -239,7 +211,7 @@ journey("prompt files and the project's config are checked as they are edited", 
   world.write(".moot/config.json", "{}");
 });
 
-journey("cancelling a run stops its tool", async () => {
+journey("cancelling a run stops its tool", async (ui) => {
   world.script({ analyze: { say: proposal, pauseAfter: "The coupon lookup" } });
   await ui.press("Alt+m", "c");
   await ui.row("Analyze, ann, running").waitFor();
@@ -254,7 +226,7 @@ journey("cancelling a run stops its tool", async () => {
   assert.equal(world.calls().length, 1);
 });
 
-journey("a failure is shown, and a tool's words in it are no link", async () => {
+journey("a failure is shown, and a tool's words in it are no link", async (ui) => {
   world.script({ analyze: { fail: `out of credit ${markup}` } });
   await ui.command("moot: Challenge");
   await ui.question("Failed step");
@@ -269,10 +241,17 @@ journey("a failure is shown, and a tool's words in it are no link", async () => 
     .waitFor();
   await ui.screenshot("failure");
   assert.equal(await ui.page.locator(".notification-list-item-message a").count(), 0);
+  assert.deepEqual(
+    await ui
+      .toast(/out of credit/)
+      .locator(".monaco-button")
+      .allTextContents(),
+    ["Resume"],
+  );
   await ui.command("Notifications: Clear All Notifications");
 });
 
-journey("a crashed server restarts with a message, and its run resumes", async () => {
+journey("a crashed server restarts with a message, and its run resumes", async (ui) => {
   world.script({ analyze: { say: proposal }, challenge: { say: challenge, pauseAfter: "Two of" } });
   await ui.command("moot: Challenge");
   await until("the second call", () => world.calls().length === 2);
@@ -292,7 +271,7 @@ journey("a crashed server restarts with a message, and its run resumes", async (
   );
 });
 
-journey("staged work and commits are reviewed, and a large review asks first", async () => {
+journey("staged work and commits are reviewed, and a large review asks first", async (ui) => {
   const fine = { analyze: { say: { summary: "Nothing is wrong.", findings: [], verdicts: [] } } };
   const prompts = () => world.calls().map(({ prompt }) => prompt);
   const reviewCommits = async (name: string) => {
@@ -335,7 +314,7 @@ journey("staged work and commits are reviewed, and a large review asks first", a
   await ui.screenshot("reviews");
 });
 
-journey("source control reviews uncommitted work, and the setup check finds the tools", async () => {
+journey("source control reviews uncommitted work", async (ui) => {
   world.script({ analyze: { say: { summary: "The new rate is fine.", findings: [], verdicts: [] } } });
   world.write("checkout.py", checkout.replace("= 495", "= 595"));
   await ui.press("Control+Shift+g");
@@ -347,10 +326,4 @@ journey("source control reviews uncommitted work, and the setup check finds the 
   await sideBar.getByRole("button", { name: "Review Uncommitted Changes" }).first().click();
   await ui.row(/^Review.*uncommitted.*, done$/).waitFor();
   assert.match(world.calls()[0]?.prompt ?? "", /\+\| SHIPPING_CENTS = 595/);
-
-  await ui.command("moot: Check Setup");
-  await ui.page.locator(".xterm-rows").first().waitFor();
-  await ui.command("View: Toggle Maximized Panel");
-  await ui.page.locator(".xterm-rows", { hasText: /ann.*bob.*isolation/is }).waitFor();
-  await ui.screenshot("setup check");
 });

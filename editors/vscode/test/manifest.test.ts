@@ -20,7 +20,9 @@ test("every setting but the editor's own is a key of the config file", () => {
 });
 
 test("every command of the server has one in the editor", () => {
-  const ours = manifest.contributes.commands.map(({ command }) => command.replace(".ui.", "."));
+  const ours = manifest.contributes.commands.map(({ command }) =>
+    command.replace(".ui.doctor", ".checkSetup").replace(".ui.", "."),
+  );
   const documented = [...read("docs/lsp.md").matchAll(/^\| `(moot\.\w+)` \|/gm)].map((match) => match[1] ?? "");
   const missing = documented.filter((command) => !ours.includes(command));
   assert.ok(documented.includes("moot.debate"));

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Answer, Question } from "../protocol.ts";
 import type { Server } from "../server/server.ts";
-import { oneLine, withoutIcons, withoutLinks } from "../text.ts";
+import { errorMessage, oneLine, withoutIcons, withoutLinks } from "../text.ts";
 import { askForText } from "./text.ts";
 
 export interface PickerEvents {
@@ -34,14 +34,47 @@ export class Picker {
       void vscode.commands.executeCommand("workbench.action.focusQuickOpen");
       return;
     }
-    const input =
-      this.question.kind === "text" ? askForText(this.frame(), this.server, this.events.answered) : this.choices();
+    const input = this.create();
     this.open = input;
     input.show();
   }
 
+  hasText(): boolean {
+    return this.typed.trim() !== "";
+  }
+
   dispose(): void {
     this.open?.dispose();
+  }
+
+  private create(): vscode.QuickInput {
+    const { secret, kind } = this.question;
+    if (secret) return this.keyBox(secret);
+    return kind === "text" ? askForText(this.frame(), this.server, this.events.answered) : this.choices();
+  }
+
+  /** The key goes into secret storage, and is no part of the answer. */
+  private keyBox(name: string): vscode.InputBox {
+    const input = vscode.window.createInputBox();
+    input.title = `moot: ${oneLine(this.question.header)}`;
+    input.prompt = `${withoutLinks(this.question.question)}. It is kept in VS Code's secret storage.`;
+    input.password = true;
+    input.ignoreFocusOut = true;
+    input.onDidAccept(() => {
+      if (!input.value.trim()) return;
+      this.server.storeKey(name, input.value.trim()).then(
+        () => this.events.answered({ text: "" }),
+        (error: unknown) => (input.validationMessage = `The key could not be stored: ${errorMessage(error)}`),
+      );
+    });
+    input.onDidHide(() => this.hidden(input));
+    return input;
+  }
+
+  private hidden(input: vscode.QuickInput): void {
+    this.open = undefined;
+    input.dispose();
+    this.events.hidden();
   }
 
   private frame<Item extends vscode.QuickPickItem>(): vscode.QuickPick<Item> {
@@ -57,9 +90,7 @@ export class Picker {
     input.onDidTriggerButton(() => this.events.answered(null));
     input.onDidHide(() => {
       if (kind === "text") this.typed = input.value;
-      this.open = undefined;
-      input.dispose();
-      this.events.hidden();
+      this.hidden(input);
     });
     return input;
   }

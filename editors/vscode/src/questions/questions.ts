@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { inform } from "../notify.ts";
+import { invite } from "../notify.ts";
 import type { Answer, Question } from "../protocol.ts";
-import { hasWork, type Runs } from "../runs/runs.ts";
+import { callsBegun, hasWork, type Run, type Runs } from "../runs/runs.ts";
 import type { Server } from "../server/server.ts";
 import { Attention } from "./attention.ts";
 import { Picker } from "./picker.ts";
@@ -9,12 +9,13 @@ import { Picker } from "./picker.ts";
 interface Pending {
   question: Question;
   picker: Picker;
+  invitation?: vscode.Disposable;
   resolve: (answer: Answer | null) => void;
 }
 
 /**
  * Puts the server's questions to the user, one at a time. A quick-pick takes the keyboard, so one opens by itself only
- * while the user is expecting it; otherwise the question waits until they ask for it.
+ * as the direct reply to a command or an answer. After a tool has worked, the question waits until the user asks for it.
  */
 export class Questions implements vscode.Disposable {
   readonly attention = new Attention();
@@ -25,7 +26,11 @@ export class Questions implements vscode.Disposable {
     private readonly server: Server,
     private readonly runs: Runs,
   ) {
-    runs.onDidChange(({ runId, state }) => {
+    const callsSeen = new WeakMap<Run, number>();
+    runs.onDidChange((run) => {
+      const { runId, state } = run;
+      if (callsBegun(run) > (callsSeen.get(run) ?? 0)) this.attention.taken();
+      callsSeen.set(run, callsBegun(run));
       if (state === "waiting") return;
       for (const each of this.pending.filter(({ question }) => question.runId === runId)) this.settle(each, null);
     });
@@ -63,28 +68,27 @@ export class Questions implements vscode.Disposable {
 
   private show(entry: Pending): void {
     this.shown = entry;
+    entry.invitation?.dispose();
     entry.picker.show();
   }
 
-  private offer({ question }: Pending): void {
-    inform(`${this.runs.get(question.runId)?.title ?? "moot"}: ${question.question}`, {
-      Answer: () => {
-        this.open(question.runId);
-      },
-    });
+  private offer(entry: Pending): void {
+    entry.invitation = invite("Answer", "moot.ui.answer", { runId: entry.question.runId }, entry.question.question);
   }
 
-  /** Escape, or any other quick-pick, hides ours. That must not throw away calls that were paid for. */
+  /** Escape, or any other quick-pick, hides ours. That must not throw away typed text, or calls that were paid for. */
   private putAside(entry: Pending): void {
-    if (this.shown !== entry) return;
-    this.shown = undefined;
+    if (!this.pending.includes(entry)) return;
+    if (this.shown === entry) this.shown = undefined;
     const run = this.runs.get(entry.question.runId);
-    if (!run || !hasWork(run)) this.settle(entry, null);
+    if (entry.picker.hasText() || (run && hasWork(run))) this.offer(entry);
+    else this.settle(entry, null);
   }
 
   private settle(entry: Pending, answer: Answer | null): void {
     this.pending = this.pending.filter((other) => other !== entry);
     if (this.shown === entry) this.shown = undefined;
+    entry.invitation?.dispose();
     entry.picker.dispose();
     entry.resolve(answer);
   }

@@ -17,15 +17,25 @@ export function askForText(
   server: Server,
   answered: (answer: Answer) => void,
 ): vscode.QuickPick<Suggestion> {
+  // Otherwise a path that matches the text would be sorted to the top.
+  Object.assign(picker, { sortByLabel: false });
   picker.placeholder ??= "Type @ to name a file. Enter confirms.";
   const suggest = async (typed: string): Promise<void> => {
     const suggestions = await suggestionsFor(typed, server).catch(() => []);
-    if (picker.value === typed) picker.items = suggestions;
+    // Enter takes the first item, and must not complete a path that the user did not choose.
+    const asTyped = {
+      label: "Send as typed",
+      iconPath: new vscode.ThemeIcon("send"),
+      alwaysShow: true,
+      typed,
+      completed: typed,
+    };
+    if (picker.value === typed) picker.items = suggestions.length > 0 ? [asTyped, ...suggestions] : [];
   };
   picker.onDidChangeValue((typed) => void suggest(typed));
   picker.onDidAccept(() => {
     const suggestion = picker.selectedItems[0] ?? picker.activeItems[0];
-    if (suggestion?.typed === picker.value && suggestion.completed.trimEnd() !== picker.value) {
+    if (suggestion?.typed === picker.value && suggestion.completed !== picker.value) {
       picker.value = suggestion.completed;
       void suggest(suggestion.completed);
     } else {

@@ -3,6 +3,7 @@ import type { Section, ToPage } from "../page/messages.ts";
 import { loadPage } from "../webview.ts";
 import type { Step } from "../protocol.ts";
 import { throttled } from "../throttle.ts";
+import type { RunHistory } from "./history.ts";
 import { hasWork, type Run, type Runs } from "./runs.ts";
 import type { RunRow } from "./tree.ts";
 
@@ -18,6 +19,7 @@ export class Transcript implements vscode.WebviewViewProvider {
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly runs: Runs,
+    private readonly history: RunHistory,
   ) {
     const drawSoon = throttled(80, () => {
       this.draw();
@@ -29,18 +31,21 @@ export class Transcript implements vscode.WebviewViewProvider {
       }
       if (run === this.run) drawSoon();
     });
+    runs.onDidList(() => {
+      const shown = this.run ? runs.get(this.run.runId) : runs.all().find(({ calls }) => calls);
+      if (shown?.recorded) void this.turnTo(shown);
+    });
   }
 
   isShowing(run: Run): boolean {
     return this.run === run && this.view?.visible === true;
   }
 
-  show({ runId, stepId }: RunRow): void {
-    this.run = this.runs.get(runId);
+  async show({ runId, stepId }: RunRow): Promise<void> {
     this.scrollTo = stepId;
     if (this.view) this.view.show(true);
     else void vscode.commands.executeCommand("moot.transcript.focus");
-    this.draw();
+    await this.turnTo(this.runs.get(runId));
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -49,6 +54,12 @@ export class Transcript implements vscode.WebviewViewProvider {
     loadPage(view.webview, this.extensionUri, () => {
       this.draw();
     });
+  }
+
+  private async turnTo(run: Run | undefined): Promise<void> {
+    this.run = run;
+    if (run) await this.history.fill(run);
+    this.draw();
   }
 
   private draw(): void {
@@ -72,7 +83,7 @@ function sections(run: Run): Section[] {
     .map((step) => section(step, run.words.get(step.id) ?? ""));
   const outcome = { running: "", waiting: "", done: "Done", failed: "Failed", cancelled: "Cancelled" }[run.state];
   if (!outcome) return steps;
-  const message = run.message ?? "";
+  const message = [run.message, run.coverage].filter(Boolean).join("\n");
   return [...steps, { id: "", title: outcome, seat: "", state: run.state, words: "", note: message }];
 }
 

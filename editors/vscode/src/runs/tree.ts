@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { RunState, Step, StepState } from "../protocol.ts";
-import { callCount, cost, duration, joined, oneLine, tokenCount } from "../text.ts";
+import { callCount, cost, duration, joined, oneLine, timeOfDay, tokenCount } from "../text.ts";
 import { throttled } from "../throttle.ts";
+import type { RunHistory } from "./history.ts";
 import { elapsedMs, isActive, type Run, type Runs } from "./runs.ts";
 
 /** A row of the view: a run, or one of its steps. */
@@ -33,8 +34,12 @@ export class RunsTree implements vscode.TreeDataProvider<RunRow>, vscode.Disposa
     this.redraw();
   });
 
-  constructor(private readonly runs: Runs) {
+  constructor(
+    private readonly runs: Runs,
+    private readonly history: RunHistory,
+  ) {
     runs.onDidChange(this.redrawSoon);
+    runs.onDidList(this.redrawSoon);
   }
 
   get visible(): boolean {
@@ -46,9 +51,11 @@ export class RunsTree implements vscode.TreeDataProvider<RunRow>, vscode.Disposa
     await this.view.reveal({ runId: run.runId }, { select: false, focus: false });
   }
 
-  getChildren(parent?: RunRow): RunRow[] {
+  async getChildren(parent?: RunRow): Promise<RunRow[]> {
     if (!parent) return this.runs.all().map(({ runId }) => ({ runId }));
-    return this.runs.get(parent.runId)?.steps.map(({ id }) => ({ runId: parent.runId, stepId: id })) ?? [];
+    const run = this.runs.get(parent.runId);
+    if (run) await this.history.fill(run);
+    return run?.steps.map(({ id }) => ({ runId: parent.runId, stepId: id })) ?? [];
   }
 
   getParent({ runId, stepId }: RunRow): RunRow | undefined {
@@ -76,7 +83,9 @@ export class RunsTree implements vscode.TreeDataProvider<RunRow>, vscode.Disposa
   }
 
   private redraw(): void {
-    const outline = JSON.stringify(this.runs.all().map((run) => [run.runId, run.state, run.steps.map(({ id }) => id)]));
+    const outline = JSON.stringify(
+      this.runs.all().map((run) => [run.runId, run.state, run.recorded ? run.calls : run.steps.map(({ id }) => id)]),
+    );
     if (outline === this.outline) {
       for (const [row, looks] of this.drawn) {
         if (JSON.stringify(this.item(row)) === looks) continue;
@@ -97,15 +106,22 @@ export class RunsTree implements vscode.TreeDataProvider<RunRow>, vscode.Disposa
 
 function runItem(run: Run, newest: boolean): vscode.TreeItem {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  const folding = run.steps.length === 0 ? None : newest || isActive(run) ? Expanded : Collapsed;
+  const hasSteps = run.recorded ? run.calls : run.steps.length;
+  const folding = !hasSteps ? None : newest || isActive(run) ? Expanded : Collapsed;
   const item = new vscode.TreeItem(oneLine(run.title), folding);
   // VS Code remembers folding by id, so a run folds up only if its id changes.
   item.id = `${run.runId}:${folding}`;
   item.iconPath = icons[run.state];
   const state = run.state === "running" || run.state === "done" ? "" : run.state;
-  item.description = joined(state, callCount(run.calls), tokenCount(run.tokens), cost(run.costUsd));
-  item.tooltip = [run.title, run.message].filter(Boolean).join("\n");
-  item.contextValue = `run ${run.state}${run.report ? " report" : ""}`;
+  item.description = joined(
+    state,
+    run.recorded && timeOfDay(run.startedAt),
+    callCount(run.calls),
+    tokenCount(run.tokens),
+    cost(run.costUsd),
+  );
+  item.tooltip = [run.title, run.message, run.coverage].filter(Boolean).join("\n");
+  item.contextValue = `run ${run.recorded && run.state === "running" ? "elsewhere" : run.state}${run.report ? " report" : ""}`;
   item.accessibilityInformation = { label: `${run.title}, ${run.state}` };
   return item;
 }

@@ -10,25 +10,24 @@ import {
   type InitializeParams,
 } from "vscode-languageclient/node";
 import { fail, inform, warn } from "../notify.ts";
-import { serverSettings } from "./settings.ts";
 
 /** One `moot lsp` process. It is never restarted: `onExit` is told if it ends unasked. */
 export class Client extends LanguageClient {
   /** Fires when the user sends a command, whether from a menu, a light bulb or a lens. */
   readonly onCommand: vscode.Event<void>;
 
-  constructor(binary: string, log: vscode.LogOutputChannel, onExit: () => void) {
+  constructor(binary: string, settings: object, log: vscode.LogOutputChannel, onExit: () => void) {
     const commandSent = new vscode.EventEmitter<void>();
     super(
       "moot",
       "moot",
       { command: binary, args: ["lsp"] },
       {
-        documentSelector: [{ scheme: "file" }],
+        documentSelector: [{ scheme: "file" }, { scheme: "untitled" }],
         diagnosticCollectionName: "moot",
         outputChannel: log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
-        initializationOptions: serverSettings,
+        initializationOptions: settings,
         initializationFailedHandler: () => false,
         markdown: { isTrusted: false, supportHtml: false },
         middleware: {
@@ -56,7 +55,7 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { moot: {} };
+    params.capabilities.experimental = { moot: { version: 2, secrets: true } };
   }
 
   // The library's own notifications would repeat ours, and can hold links.

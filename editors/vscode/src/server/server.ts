@@ -1,3 +1,4 @@
+import * as path from "node:path";
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
@@ -10,6 +11,7 @@ import type { CommandArguments } from "../protocol.ts";
 import { errorMessage } from "../text.ts";
 import { findBinary } from "./binary.ts";
 import { Client } from "./client.ts";
+import { Keys } from "./keys.ts";
 import { binarySetting, serverSettings } from "./settings.ts";
 
 export type ServerState = "starting" | "ready" | "stopped";
@@ -32,7 +34,13 @@ export class Server {
   private starting = Promise.resolve();
   private crashes: number[] = [];
 
-  constructor(private readonly extensionPath: string) {}
+  private readonly keys: Keys;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.keys = new Keys(context.secrets);
+    // Another window may have stored a key.
+    context.subscriptions.push(context.secrets.onDidChange(() => this.sendSettings()));
+  }
 
   /** Starts the server, in place of the one that runs. */
   start(): Promise<void> {
@@ -72,17 +80,51 @@ export class Server {
     if (event.affectsConfiguration("moot.path")) {
       await this.start();
     } else if (event.affectsConfiguration("moot")) {
-      const client = await this.connection();
-      await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { moot: serverSettings() } });
+      await this.sendSettings();
     }
+  }
+
+  async storeKey(name: string, key: string): Promise<void> {
+    await this.keys.store(name, key);
+    await this.sendSettings();
+  }
+
+  async forgetKeys(): Promise<void> {
+    await this.keys.forgetAll();
+    await this.sendSettings();
+  }
+
+  private async settings(): Promise<object> {
+    // A desktop without a keyring must not keep the server from starting.
+    const keys = await this.keys.all().catch((error: unknown) => {
+      this.log.warn(`The stored keys cannot be read: ${errorMessage(error)}`);
+      return {};
+    });
+    return { ...serverSettings(), ...(Object.keys(keys).length > 0 && { keys }) };
+  }
+
+  private async sendSettings(): Promise<void> {
+    const [client, moot] = [await this.connection(), await this.settings()];
+    await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { moot } });
+  }
+
+  /** Messages name commands such as `moot undo`, and the bundled program is on no PATH. */
+  private offerInTerminals(binary: string): void {
+    const variables = this.context.environmentVariableCollection;
+    variables.description = "Adds the moot program to PATH";
+    variables.append("PATH", path.delimiter + path.dirname(binary), {
+      applyAtProcessCreation: true,
+      applyAtShellIntegration: true,
+    });
   }
 
   private async launch(): Promise<void> {
     this.enter("starting");
     try {
-      const binary = findBinary(binarySetting(), this.extensionPath);
+      const binary = findBinary(binarySetting(), this.context.extensionPath);
+      this.offerInTerminals(binary);
       this.log.info(`Starting ${binary}`);
-      const client: Client = new Client(binary, this.log, () => {
+      const client: Client = new Client(binary, await this.settings(), this.log, () => {
         if (this.client === client) this.crashed();
       });
       this.created.fire(client);

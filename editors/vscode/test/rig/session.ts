@@ -25,6 +25,14 @@ const quietSettings = {
   "window.autoDetectColorScheme": true,
 };
 
+export interface Opening {
+  settings?: object;
+  view?: BrowserContextOptions;
+  /** What the window opens, as a query of code-server's address. By default it is the world's project. */
+  query?: Record<string, string>;
+  asksForTrust?: boolean;
+}
+
 /** code-server with the packaged extension installed, and Chromium looking at it. */
 export class Session {
   private server: ChildProcess | undefined;
@@ -35,7 +43,7 @@ export class Session {
     this.world = world;
   }
 
-  async open(settings: object, view: BrowserContextOptions): Promise<Page> {
+  async open({ settings, view, query, asksForTrust }: Opening): Promise<Page> {
     if (!fs.existsSync(vsixPath)) throw new Error("There is no moot.vsix. Run `npm run package` first.");
     const { folder, env, project } = this.world;
     const data = path.join(folder, "code-server");
@@ -44,7 +52,9 @@ export class Session {
 
     const folders = ["--user-data-dir", data, "--extensions-dir", path.join(data, "extensions")];
     execFileSync(program("code-server"), [...folders, "--install-extension", vsixPath], { env });
-    const disabled = ["telemetry", "update-check", "workspace-trust", "proxy"].map((name) => `--disable-${name}`);
+    const disabled = ["telemetry", "update-check", "proxy", ...(asksForTrust ? [] : ["workspace-trust"])].map(
+      (name) => `--disable-${name}`,
+    );
     const server = spawn(program("code-server"), [...folders, ...disabled, "--auth=none", "--bind-addr=127.0.0.1:0"], {
       env,
       detached: true,
@@ -58,7 +68,9 @@ export class Session {
     this.browser = await chromium.launch({ executablePath: program("chromium"), env, args: ["--disable-gpu"] });
     const page = await this.browser.newPage(view);
     page.setDefaultTimeout(deadlineMs);
-    await page.goto(`${await address}?folder=${encodeURIComponent(project)}`, { timeout: startMs });
+    await page.goto(`${await address}?${String(new URLSearchParams(query ?? { folder: project }))}`, {
+      timeout: startMs,
+    });
     await page.locator(".statusbar").waitFor({ timeout: startMs });
     return page;
   }

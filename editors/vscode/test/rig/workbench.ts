@@ -4,28 +4,21 @@ import type { Locator, Page } from "playwright-core";
 import { extensionRoot } from "../../scripts/paths.ts";
 import { deadlineMs } from "./session.ts";
 
-interface Offers {
-  /** How many toasts have offered a question that is not yet opened. */
-  unopenedQuestions: number;
-}
-
 /** What a user can do and see in VS Code. Each step acts once, after the event that makes it safe. */
 export class Workbench {
   readonly page: Page;
   readonly quickInput: Locator;
   readonly editor: Locator;
+  /** The link in the toast of a question that waits. */
+  readonly invitation: Locator;
   private readonly inputBox: Locator;
 
-  private constructor(page: Page) {
+  constructor(page: Page) {
     this.page = page;
     this.quickInput = page.locator(".quick-input-widget:visible");
+    this.invitation = page.locator(".notification-toast a", { hasText: exactly("Answer") });
     this.inputBox = this.quickInput.locator(".quick-input-box input");
     this.editor = page.locator(".editor-group-container").first().locator(".editor-instance > .monaco-editor");
-  }
-
-  static async on(page: Page): Promise<Workbench> {
-    await page.evaluate(countOffers);
-    return new Workbench(page);
   }
 
   async press(...keys: string[]): Promise<void> {
@@ -39,6 +32,17 @@ export class Workbench {
   async openFile(name: string): Promise<void> {
     await this.quickOpen(name, exactly(name));
     await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** Right-clicks the last of these rows of the Explorer, with all of them picked, and takes an entry of moot's menu. */
+  async explorerMenu(rows: Locator[], entry: string): Promise<void> {
+    for (const row of rows) await row.click({ modifiers: row === rows[0] ? [] : ["Control"] });
+    await rows.at(-1)?.click({ button: "right" });
+    await this.page.getByRole("menuitem", { name: "moot", exact: true }).hover();
+    const item = this.page.getByRole("menuitem", { name: entry });
+    await item.hover();
+    await this.screenshot("explorer menu");
+    await this.press("Enter");
   }
 
   async revert(): Promise<void> {
@@ -90,15 +94,8 @@ export class Workbench {
   /** Waits for one of moot's questions. If a toast offers it instead, this opens it from the status bar. */
   async question(header: string): Promise<void> {
     const title = this.quickInput.locator(".quick-input-title", { hasText: exactly(`moot: ${header}`) });
-    const takeOffer = (): boolean => {
-      const offers = window as unknown as Offers;
-      return offers.unopenedQuestions > 0 && offers.unopenedQuestions-- > 0;
-    };
-    const how = await until(`the question ${header}`, async () => {
-      if (await this.page.evaluate(takeOffer)) return "offered";
-      return (await title.isVisible()) ? "open" : undefined;
-    });
-    if (how === "offered") await this.status("waiting for your answer").click();
+    await title.or(this.invitation).first().waitFor();
+    if (!(await title.isVisible())) await this.status("waiting for your answer").click();
     await title.waitFor();
   }
 
@@ -164,20 +161,6 @@ export class Workbench {
     await this.quickInput.getByPlaceholder("Type the name of a command").fill(text);
     await this.accept(label);
   }
-}
-
-/** Runs in the page. A toast goes after some seconds, so looking for it later would not do. */
-function countOffers(): void {
-  const offers = Object.assign(window, { unopenedQuestions: 0 }) as Offers;
-  const seen = new WeakSet<Element>();
-  new MutationObserver(() => {
-    for (const toast of document.querySelectorAll(".notification-toast")) {
-      const buttons = [...toast.querySelectorAll(".monaco-button")];
-      if (seen.has(toast) || !buttons.some((button) => button.textContent === "Answer")) continue;
-      seen.add(toast);
-      offers.unopenedQuestions++;
-    }
-  }).observe(document.body, { childList: true, subtree: true });
 }
 
 function exactly(text: string): RegExp {

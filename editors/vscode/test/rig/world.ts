@@ -84,6 +84,11 @@ export class World {
     fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
+  /** Runs the program under test in the project, as a terminal would. */
+  moot(...args: string[]): void {
+    execFileSync(process.env.MOOT_BINARY ?? "", args, { cwd: this.project, env: this.env, stdio: "ignore" });
+  }
+
   git(...args: string[]): void {
     execFileSync("git", args, { cwd: this.project, env: this.env });
   }
