@@ -31,6 +31,8 @@ fn the_next_review_lists_only_what_is_left(program: &str) {
     wait_for_squiggles(&terminal, 3);
     terminal.type_text("/math.floor\r");
     take_action(&terminal, "Dismiss F3");
+    terminal.wait_for("Why dismiss F3");
+    terminal.type_text("It is meant to.\r");
     wait_for_squiggles(&terminal, 2);
     command(&terminal, "wqall");
     assert_eq!(terminal.wait_for_exit(), 0);

@@ -94,6 +94,7 @@ fn quick_leads_to_a_diff_an_edit_and_undo(program: &str) {
     assert_eq!(world.read("tests/test_stats.py"), NEW_TEST);
 
     command(&terminal, "Moot undo");
+    answer(&terminal, "Undo", "Quick: Fix the empty list");
     terminal.wait_for("moot: Took back");
     assert_eq!(world.git(["status", "--porcelain"]), "");
     assert_eq!(
@@ -290,6 +291,7 @@ fn a_crash_fails_the_run_and_restarts_the_server(program: &str) {
     );
 
     command(&terminal, "Moot resume");
+    answer(&terminal, "Resume", "Analyze: stats.py");
     terminal.wait_for(&format!("■ {TITLE}"));
     assert_eq!(ann.calls().len(), 2);
 }

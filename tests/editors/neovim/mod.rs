@@ -1,5 +1,6 @@
 //! The plugin, on the oldest and the newest Neovim that it supports.
 
+mod daily;
 mod findings;
 mod journeys;
 mod keys;

@@ -5,7 +5,8 @@ local M = {}
 ---@field summary string
 ---@field command? string The server's command.
 ---@field on_file? "always"|"with_range" When the current file is its target.
----@field argument? "task"|"context"|"runId"|"id" Where the rest of the line goes.
+---@field argument? "task"|"context"|"runId"|"id"|"findings" Where the rest of the line goes.
+---@field choose? boolean Without that, it offers a list.
 ---@field run? fun() For those that stay in the editor.
 
 ---@param module string
@@ -39,17 +40,32 @@ M.by_name = {
   prompt = { summary = "Run this prompt file", command = "moot.runPrompt", on_file = "always" },
   ["follow-up"] = { summary = "Ask one more question", command = "moot.followUp", argument = "task" },
   ["repeat"] = { summary = "Run the last workflow here", command = "moot.repeat", on_file = "always" },
-  resume = { summary = "Go on with a run that was cut off", command = "moot.resume", argument = "runId" },
-  apply = { summary = "Offer a kept change set again", command = "moot.apply", argument = "id" },
-  undo = { summary = "Take back a change set", command = "moot.undo", argument = "id" },
+  resume = { summary = "Go on with a run that was cut off", command = "moot.resume", argument = "runId", choose = true },
+  apply = { summary = "Offer a kept change set again", command = "moot.apply", argument = "id", choose = true },
+  undo = { summary = "Take back a change set", command = "moot.undo", argument = "id", choose = true },
   cancel = { summary = "Cancel every run", command = "moot.cancel", argument = "runId" },
   clear = { summary = "Remove all findings", command = "moot.clear" },
   report = { summary = "Show the last report", command = "moot.showReport", argument = "runId" },
+  fix = { summary = "Have an agent fix findings", command = "moot.fixFinding", argument = "findings" },
+  prove = { summary = "Prove a finding with a test", command = "moot.proveFinding", argument = "findings" },
+  dismiss = { summary = "Dismiss findings, with a reason", command = "moot.dismissWithReason", argument = "findings" },
+  restore = { summary = "Bring back a dismissed finding", command = "moot.restore", argument = "findings" },
+  setup = { summary = "Check the tools, or add one", command = "moot.checkSetup" },
+  next = { summary = "Go to the next finding", run = call("moot.findings", "next") },
+  previous = { summary = "Go to the previous finding", run = call("moot.findings", "previous") },
+  runs = { summary = "Pick a run to read", run = call("moot.history", "choose") },
   answer = { summary = "Open the waiting question", run = answer },
   findings = { summary = "List the findings", run = call("moot.findings", "open") },
   panel = { summary = "Show or hide the panel", run = call("moot.panel", "toggle") },
   restart = { summary = "Restart the server", run = call("moot.client", "restart") },
 }
+
+---@param buffer integer
+---@return boolean
+local function has_unnamed_text(buffer)
+  return vim.bo[buffer].buftype == ""
+    and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true)):find("%S") ~= nil
+end
 
 ---@param name string
 ---@param arguments moot.Arguments
@@ -67,15 +83,33 @@ function M.run(name, arguments)
   if vim.bo[buffer].buftype ~= "" and not arguments.range and vim.fn.winnr("#") > 0 then
     buffer = vim.fn.winbufnr(vim.fn.winnr("#"))
   end
-  arguments = vim.tbl_extend("keep", arguments, { workspace = vim.uri_from_fname(client.folder_of(buffer)) })
+  local untitled = require("moot.untitled")
+  local is_about_earlier_work = action.argument == "runId" or action.argument == "id" or action.argument == "findings"
+  local workspace = vim.uri_from_fname(client.folder_of(buffer))
+  if untitled.is_open(buffer) and (is_about_earlier_work or name == "follow-up") then
+    workspace = untitled.uri_of(buffer)
+  end
+  arguments = vim.tbl_extend("keep", arguments, { workspace = workspace, choose = action.choose })
+  local unnamed
   if not arguments.uri and (action.on_file == "always" or (action.on_file and arguments.range)) then
     if client.is_file(buffer) then
       arguments.uri = vim.uri_from_bufnr(buffer)
-    elseif arguments.range then
-      return notify.error("this buffer is not a file. Give it a name with :file or :write first.")
+    elseif arguments.range or has_unnamed_text(buffer) then
+      arguments.uri, unnamed = untitled.uri_of(buffer), buffer
     end
   end
-  client.request("workspace/executeCommand", { command = action.command, arguments = { arguments } })
+  client.request("workspace/executeCommand", { command = action.command, arguments = { arguments } }, nil, unnamed)
+end
+
+---What to type for a command that the server suggests.
+---@param suggested lsp.Command
+---@return string?
+function M.spelled(suggested)
+  for name, action in pairs(M.by_name) do
+    if action.command == suggested.command then
+      return ("%s: `:Moot %s`"):format(suggested.title, name)
+    end
+  end
 end
 
 return M

@@ -60,7 +60,7 @@ end
 ---@return lsp.ClientCapabilities
 local function capabilities()
   local all = vim.lsp.protocol.make_client_capabilities()
-  all.experimental = { moot = vim.empty_dict() }
+  all.experimental = { moot = { version = 2 } }
   -- Most servers speak only UTF-16, and Neovim warns about a buffer whose clients differ.
   all.general.positionEncodings = { "utf-16" }
   all.workspace.workspaceEdit = {
@@ -184,12 +184,17 @@ end
 ---@param method string
 ---@param params table
 ---@param on_result? fun(result: any)
-function M.request(method, params, on_result)
+---@param untitled? integer A buffer without a file that the request is about.
+function M.request(method, params, on_result, untitled)
   if not M.get() then
     crashes = 0
     M.attach_all()
   end
   local problem = connect(vim.api.nvim_get_current_buf(), function(client)
+    if untitled then
+      require("moot.untitled").open(client, untitled)
+    end
+    require("moot.untitled").flush()
     ---@diagnostic disable-next-line: param-type-mismatch
     client:request(method, params, function(err, result)
       if err then

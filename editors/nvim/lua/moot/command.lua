@@ -29,6 +29,7 @@ M.flags = {
   full = true,
   mode = tostring,
   ["plan-only"] = true,
+  pr = number,
   review = tostring,
   rounds = number,
   rule = tostring,
@@ -77,9 +78,14 @@ local function parse(action, text)
     end
   end
   if text == "%" then
+    if not require("moot.client").is_file(0) then
+      return nil, "`%` is no file here. Select the text instead."
+    end
     arguments.uri = vim.uri_from_bufnr(0)
   elseif text ~= "" and not action.argument then
     return nil, ("unexpected %q. See :help :Moot"):format(text)
+  elseif text ~= "" and action.argument == "findings" then
+    arguments.findings = vim.split(text, "[%s,]+", { trimempty = true })
   elseif text ~= "" then
     arguments[action.argument] = text
   end
@@ -108,7 +114,8 @@ local function take_selection()
   return { start = position(0, first[2] - 1, math.max(0, first[3] - 1)), ["end"] = position(0, last[2] - 1, last[3]) }
 end
 
-local MENU = { "challenge", "debate", "analyze", "review", "write", "quick", "plan", "findings", "panel" }
+local MENU =
+  { "challenge", "debate", "analyze", "review", "write", "quick", "plan", "findings", "panel", "runs", "setup" }
 
 ---A bare `:Moot`: the waiting question, or else the most used subcommands.
 ---@param range lsp.Range?

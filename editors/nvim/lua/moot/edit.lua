@@ -1,6 +1,7 @@
 -- Workspace edits, all or nothing. Neovim's own function checks the version of the first file only,
 -- reports success regardless, and truncates a file that it is asked to create.
 local text_edits = require("moot.text_edits")
+local untitled = require("moot.untitled")
 
 local M = {}
 
@@ -20,15 +21,16 @@ local function changes_of(edit)
 end
 
 ---@param change moot.Change
----@return string
+---@return string For an untitled document, its URI.
 local function path_of(change)
-  return vim.uri_to_fname(change.uri or change.oldUri or change.textDocument.uri)
+  local uri = change.uri or change.oldUri or change.textDocument.uri
+  return untitled.buffer_of(uri) and uri or vim.uri_to_fname(uri)
 end
 
 ---@param path string
 ---@return integer?
 local function loaded_buffer(path)
-  return vim.fn.bufloaded(path) == 1 and vim.fn.bufadd(path) or nil
+  return untitled.buffer_of(path) or vim.fn.bufloaded(path) == 1 and vim.fn.bufadd(path) or nil
 end
 
 ---Takes in a change that was made on disk, unless that would mean asking the user.
@@ -63,7 +65,8 @@ local function check(change, created)
   end
   local version = change.textDocument.version
   if version then
-    return not (buffer and vim.lsp.util.buf_versions[buffer] == version) and "has changed" or nil
+    local now = buffer and (untitled.is_open(buffer) and vim.b[buffer].changedtick or vim.lsp.util.buf_versions[buffer])
+    return now ~= version and "has changed" or nil
   end
   if buffer then
     -- An edit without a version is against the file, which this buffer may lag behind.
@@ -93,7 +96,7 @@ end
 ---@param change_text fun(buffer: integer)
 ---@param undo function[]
 local function edit_buffer(path, change_text, undo)
-  local buffer = vim.fn.bufadd(path)
+  local buffer = untitled.buffer_of(path) or vim.fn.bufadd(path)
   vim.cmd(("silent call bufload(%d)"):format(buffer))
   vim.bo[buffer].buflisted = true
   end_undo_step(buffer)

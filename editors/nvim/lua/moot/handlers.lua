@@ -31,10 +31,13 @@ local function on_run(update)
     vim.iter(vim.api.nvim_list_bufs()):each(require("moot.edit").reload)
   end
   require("moot.panel").on_update(run, previous)
+  local next_step = run.action
+    and run.action.command ~= "moot.showReport"
+    and require("moot.actions").spelled(run.action)
   if run.state == "failed" then
-    notify.error(run.message or "the run failed.")
+    notify.error(run.cause or run.message or "the run failed.", next_step or nil)
   elseif runs.is_over(run) then
-    notify.show(run.message or run.state)
+    notify.show(run.message or run.state, nil, next_step or nil)
   end
   vim.api.nvim_exec_autocmds("User", {
     pattern = "MootRun",
@@ -69,6 +72,9 @@ local handlers = {
   ["moot/save"] = function(params)
     require("moot.edit").save(params.uris)
   end,
+  ["moot/runsChanged"] = function()
+    require("moot.panel").refresh_recorded()
+  end,
   ["moot/findingsChanged"] = function()
     require("moot.findings").refresh()
   end,
@@ -97,5 +103,12 @@ M.by_method = vim.tbl_map(function(handler)
     return handler(M.without_nulls(params), client) or vim.NIL
   end
 end, handlers)
+
+M.by_method["textDocument/publishDiagnostics"] = function(err, params, context)
+  if vim.startswith(params.uri, "untitled:") then
+    return require("moot.untitled").show_diagnostics(params)
+  end
+  return vim.lsp.handlers["textDocument/publishDiagnostics"](err, params, context)
+end
 
 return M

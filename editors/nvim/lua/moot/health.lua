@@ -15,6 +15,7 @@ local function check_tools(binary)
   if next(require("moot.config").options.settings) then
     vim.health.info("The `settings` given to setup() apply on top of this.")
   end
+  vim.health.info("`:Moot setup` shows what the server really uses, and adds tools.")
 end
 
 function M.check()

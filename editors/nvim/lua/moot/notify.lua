@@ -3,10 +3,12 @@ local M = {}
 ---Shows a message without ever raising a hit-enter prompt, which would swallow the next key.
 ---@param message string
 ---@param level? integer
-function M.show(message, level)
+---@param ending? string Stays whole if the message must be shortened.
+function M.show(message, level, ending)
+  ending = ending and "  " .. ending or ""
   message = "moot: " .. message:gsub("^moot: ", "")
   if M.is_builtin(vim.notify) then
-    message = M.shorten(M.one_line(message), vim.v.echospace - 1)
+    message = M.shorten(M.one_line(message), math.max(1, vim.v.echospace - 1 - #ending)) .. ending
     if not vim.api.nvim_get_mode().mode:find("^[cr]") then
       vim.cmd.redraw()
     end
@@ -14,7 +16,7 @@ function M.show(message, level)
     local highlights = { [vim.log.levels.ERROR] = "ErrorMsg", [vim.log.levels.WARN] = "WarningMsg" }
     vim.api.nvim_echo({ { message, highlights[level] } }, true, {})
   else
-    vim.notify(message, level or vim.log.levels.INFO, { title = "moot" })
+    vim.notify(message .. ending, level or vim.log.levels.INFO, { title = "moot" })
   end
 end
 
@@ -24,8 +26,9 @@ function M.warn(message)
 end
 
 ---@param message string
-function M.error(message)
-  M.show(message, vim.log.levels.ERROR)
+---@param ending? string
+function M.error(message, ending)
+  M.show(message, vim.log.levels.ERROR, ending)
 end
 
 ---Whether one of Neovim's replaceable functions is still its own.

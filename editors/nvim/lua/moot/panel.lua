@@ -36,6 +36,9 @@ local function winbar(run)
   if run and (report or run.report) then
     table.insert(hints, { "r", report and "steps" or "report" })
   end
+  if #runs.all() > 1 then
+    table.insert(hints, { "[r ]r", "runs" })
+  end
   if run and run.state == "done" then
     table.insert(hints, { "f", "findings" })
   end
@@ -85,6 +88,30 @@ local function redraw_from_top()
   end
 end
 
+---@param run moot.Run?
+local function turn_to(run)
+  if run then
+    run_id, report = run.runId, nil
+    require("moot.history").fill(run, M.redraw)
+    redraw_from_top()
+  end
+end
+
+---Takes in the runs that are on record. A panel with nothing to show turns to the latest.
+function M.refresh_recorded()
+  if not M.window() then
+    return
+  end
+  require("moot.history").refresh(function()
+    local shown, all = runs.get(run_id), runs.all()
+    if shown then
+      require("moot.history").fill(shown, M.redraw)
+    elseif not report then
+      turn_to(all[#all])
+    end
+  end)
+end
+
 ---@param title string
 ---@param uri string
 local function load_report(title, uri)
@@ -109,11 +136,7 @@ end
 ---@param offset integer
 local function step_through_runs(offset)
   local _, index = runs.get(run_id)
-  local run = runs.all()[(index or 0) + offset]
-  if run then
-    run_id, report = run.runId, nil
-    redraw_from_top()
-  end
+  turn_to(runs.all()[(index or 0) + offset])
 end
 
 ---So that `:quit` in the last window of code still quits.
@@ -199,6 +222,10 @@ function M.open()
     vim.opt_local.fillchars:append({ eob = " " })
   end)
   redraw_from_top()
+  -- To ask would start a server that has just been given up on.
+  if require("moot.client").get() or not run_id then
+    M.refresh_recorded()
+  end
 end
 
 function M.toggle()
@@ -221,8 +248,7 @@ end
 ---@param id string
 function M.show_run(id)
   if id ~= run_id or report then
-    run_id, report = id, nil
-    redraw_from_top()
+    turn_to(runs.get(id))
   end
   M.open()
 end
@@ -230,6 +256,10 @@ end
 ---@param run moot.Run
 ---@param previous moot.Run?
 function M.on_update(run, previous)
+  vim.cmd.redrawstatus({ bang = true })
+  if run.transient then
+    return M.redraw()
+  end
   local has_moved_on = run.runId == run_id and previous and previous.state == "waiting" and run.state == "running"
   if not previous or has_moved_on then
     run_id, report = run.runId, nil
@@ -241,7 +271,6 @@ function M.on_update(run, previous)
     M.open()
   end
   M.redraw()
-  vim.cmd.redrawstatus({ bang = true })
 end
 
 ---@param path string

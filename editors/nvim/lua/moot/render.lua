@@ -141,6 +141,9 @@ function M.page(run, question, width)
   if run.message then
     add_paragraph(page, run.message, run.state == "failed" and "MootFailed" or nil)
   end
+  if run.coverage then
+    add_paragraph(page, run.coverage, "MootMuted")
+  end
   for _, warning in ipairs(run.warnings) do
     add_paragraph(page, "! " .. warning, "MootWarning")
   end

@@ -68,6 +68,7 @@ end
 ---Neovim holds `didChange` back for a moment, but sends those of all buffers ahead of any notification.
 ---@param client vim.lsp.Client
 function M.flush_changes(client)
+  require("moot.untitled").flush()
   client:notify("$/setTrace", { value = "off" })
 end
 

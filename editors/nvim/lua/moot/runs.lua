@@ -5,8 +5,9 @@ local M = {}
 ---@field words table<string|integer, string> What each step has said.
 ---@field warnings string[]
 ---@field updated_at integer
+---@field recorded? boolean It is known from the history alone, and is not this editor's to answer or cancel.
 
-local KEPT_RUNS = 20
+M.KEPT = 30
 local KEPT_BYTES_OF_A_STREAM = 16 * 1024
 
 ---@type moot.Run[] Oldest first.
@@ -31,7 +32,7 @@ end
 ---@param run moot.Run
 ---@return boolean
 function M.is_over(run)
-  return run.state ~= "running" and run.state ~= "waiting"
+  return run.recorded or (run.state ~= "running" and run.state ~= "waiting")
 end
 
 ---@return moot.Run[]
@@ -55,10 +56,49 @@ function M.update(update)
     run.words[piece.step] = earlier:sub(-KEPT_BYTES_OF_A_STREAM) .. piece.text
   end
   runs[index or #runs + 1] = run
-  if #runs > KEPT_RUNS and M.is_over(runs[1]) then
+  if #runs > M.KEPT and M.is_over(runs[1]) then
     table.remove(runs, 1)
   end
+  runs = vim.tbl_filter(function(other)
+    return other.runId ~= run.resumed and not (other.transient and M.is_over(other))
+  end, runs)
   return run
+end
+
+---What this editor has seen of a run is fuller than its record, and stays.
+---@param records moot.RecordedRun[] Newest first.
+function M.set_recorded(records)
+  local own = vim.tbl_filter(function(run)
+    return not run.recorded
+  end, runs)
+  local merged = {}
+  for _, record in vim.iter(records):rev():enumerate() do
+    local index = vim.iter(own):enumerate():find(function(_, run)
+      return run.runId == record.id or run.resumed == record.id
+    end)
+    local known = M.get(record.id)
+    local state = (record.state == "interrupted" or record.state == "refused") and "failed" or record.state
+    if index then
+      table.insert(merged, table.remove(own, index))
+    elseif known and known.state == state and known.calls == record.calls then
+      table.insert(merged, known)
+    else
+      table.insert(
+        merged,
+        vim.tbl_extend("force", record, {
+          runId = record.id,
+          state = state,
+          report = record.report and vim.uri_from_fname(record.report),
+          steps = {},
+          words = {},
+          warnings = {},
+          updated_at = vim.uv.now(),
+          recorded = true,
+        })
+      )
+    end
+  end
+  runs = vim.list_extend(merged, own)
 end
 
 ---Keeps a warning with the runs that are on, because the message line may show only its start.

@@ -26,6 +26,9 @@
 ---@field dryRun? boolean
 ---@field runId? string
 ---@field finding? string
+---@field findings? string[]
+---@field pr? integer
+---@field choose? boolean
 ---@field id? string
 
 ---@class moot.Option
@@ -63,6 +66,18 @@
 ---@field calls? integer
 ---@field message? string
 ---@field report? string
+---@field transient? boolean
+---@field cause? string
+---@field coverage? string
+---@field action? lsp.Command
+---@field resumed? string
+
+---@class moot.RecordedRun
+---@field id string
+---@field title string
+---@field state string
+---@field calls integer
+---@field report? string A path.
 
 ---@class moot.Show
 ---@field runId? string
@@ -90,5 +105,6 @@
 ---@field status string
 ---@field title string
 ---@field raisedBy string[]
+---@field state? "new"|"open"|"fixed"
 ---@field uri? string
 ---@field range? lsp.Range
