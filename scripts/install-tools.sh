@@ -17,6 +17,7 @@
 #   gitea        a forge, for the review of pull requests
 #   github       check-github-request, which holds a request to GitHub's published schema
 #   cross        a Rust toolchain with the standard libraries of macOS and Windows
+#   windows      Debian's Wine and MinGW (as root only), and git and Node for Windows
 #   sarif        check-sarif, which validates a log against the SARIF 2.1.0 schema
 #
 # Launchers go to .tools/bin. The agent CLIs stay out of it, because moot uses any that it finds on PATH.
@@ -25,6 +26,8 @@ set -euo pipefail
 . "$(dirname "$0")/lib/common.sh"
 # shellcheck source=scripts/lib/install.sh
 . "$root/scripts/lib/install.sh"
+# shellcheck source=scripts/lib/windows.sh
+. "$root/scripts/lib/windows.sh"
 
 node_bin=$tools/envs/node/bin
 
@@ -154,7 +157,8 @@ install_github() {
 }
 
 install_cross() {
-    conda_env cross rust=1.96.0 rust-std-aarch64-apple-darwin=1.96.0 rust-std-x86_64-pc-windows-msvc=1.96.0
+    conda_env cross rust=1.96.0 rust-src=1.96.0 rust-std-aarch64-apple-darwin=1.96.0 \
+        rust-std-x86_64-pc-windows-msvc=1.96.0
 }
 
 install_llama() {
@@ -201,12 +205,7 @@ install_chromium() (
     local program
     lock chromium
     if ! program=$(find_chromium); then
-        if [ "$(id -u)" != 0 ] || ! has apt-get; then
-            skip "Chromium is not on PATH. Install it with your system's package manager."
-        fi
-        say "Installing Debian's chromium package"
-        apt-get update -qq
-        DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
+        debian_packages chromium fonts-dejavu-core
         program=$(find_chromium)
     fi
     launcher bin/chromium "$program"
@@ -214,7 +213,7 @@ install_chromium() (
 
 case ${1-} in
 -h | --help) usage ;;
-"") set -- agents editors linters cross packagers ripgrep pre-commit gitea github sarif llama test-model chromium ;;
+"") set -- agents editors linters cross packagers ripgrep pre-commit gitea github sarif llama test-model chromium windows ;;
 esac
 for group in "$@"; do
     has "install_${group//-/_}" || die "there is no group \"$group\". See scripts/install-tools.sh --help."

@@ -5,13 +5,14 @@
 #
 #   format    rustfmt, ruff
 #   rust      clippy
-#   platforms clippy on the code for macOS and Windows, which is not run
+#   platforms clippy on the code for macOS and Windows
 #   scripts   shellcheck, ruff, mypy, actionlint
 #   lua       stylua, selene, lua-language-server
 #   ts        prettier, tsc, eslint
 #   quick     what plain `cargo test` runs
 #   real      the tests with real agent CLIs, editors, terminals and a real model
 #   vscode    the packaged extension in VS Code
+#   windows   the Windows build, under Wine
 #   install   `cargo install` from a package archive, and a challenge by that binary
 #
 # `lint` means rust, platforms, scripts, lua and ts. Arguments after -- go to `cargo test`:
@@ -30,7 +31,7 @@ suite_format() {
 }
 
 suite_rust() {
-    cargo clippy --locked --workspace --all-targets --quiet -- -D warnings
+    cargo clippy --locked --workspace --all-targets --test windows --quiet -- -D warnings
 }
 
 suite_platforms() {
@@ -86,6 +87,16 @@ suite_vscode() {
     export MOOT_BINARY
     extension_npm run package
     extension_npm test
+}
+
+suite_windows() {
+    scripts/sandbox.sh true
+    scripts/install-tools.sh windows agents
+    # No registry has the standard library for this target, so it is compiled too.
+    PATH=$tools/envs/cross/bin:$PATH RUSTC_BOOTSTRAP=1 cargo build --locked --quiet -Zbuild-std \
+        --target x86_64-pc-windows-gnu --target-dir target/windows --bin moot
+    use_sandbox_for_cargo scripts/wine.sh
+    cargo test --locked --test windows ${cargo_args+"${cargo_args[@]}"}
 }
 
 suite_install() {
@@ -144,7 +155,7 @@ while [ $# -gt 0 ]; do
     esac
     shift
 done
-if [ ${#suites[@]} = 0 ]; then suites=(format rust platforms scripts lua ts quick real vscode install); fi
+if [ ${#suites[@]} = 0 ]; then suites=(format rust platforms scripts lua ts quick real vscode windows install); fi
 
 require_cargo
 cd "$root"

@@ -37,11 +37,13 @@ require_cargo() {
     has cargo || die "cargo is not on PATH. Install Rust from https://rustup.rs and run this again."
 }
 
+# use_sandbox_for_cargo [WRAPPER]: WRAPPER starts each test inside the sandbox.
+# shellcheck disable=SC2120
 use_sandbox_for_cargo() {
     local host
     host=$(rustc --print host-tuple | tr 'a-z.-' 'A-Z__')
     # Relative, because cargo splits this value at spaces.
-    export "CARGO_TARGET_${host}_RUNNER=scripts/sandbox.sh"
+    export "CARGO_TARGET_${host}_RUNNER=scripts/sandbox.sh${1+ $1}"
 }
 
 # download URL FILE: FILE appears whole or not at all.

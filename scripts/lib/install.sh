@@ -81,3 +81,12 @@ conda_program() {
     shift
     for program in "$@"; do launcher "bin/$program" "$tools/envs/$env/bin/$program"; done
 }
+
+debian_packages() {
+    if [ "$(id -u)" != 0 ] || ! has apt-get; then
+        skip "install these with your system's package manager, under Debian's names: $*"
+    fi
+    say "Installing Debian's $*"
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+}
