@@ -18,9 +18,18 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
-REPLY = {"summary": "One fault.", "findings": [{"title": "Slow", "severity": "high", "file": "a.py", "quote": "sum"}]}
+REPLY = {
+    "summary": "One fault.",
+    "findings": [{"title": "Slow", "severity": "high", "file": "a.py", "quote": "sum"}],
+}
 # These run in processes that valgrind cannot follow.
-HELPERS = ["_ZN4moot7process5guard*", "_ZN4moot5stage7overlay*", "_ZN3std3sys7process*", "_ZN6rustix*", "_ZN5tokio7process*"]
+HELPERS = [
+    "_ZN4moot7process5guard*",
+    "_ZN4moot5stage7overlay*",
+    "_ZN3std3sys7process*",
+    "_ZN6rustix*",
+    "_ZN5tokio7process*",
+]
 # A pattern takes in every instance of a generic function, and most of them may never run.
 MOST_COLD_BYTES = 32_000
 
@@ -43,10 +52,19 @@ def idle_server(command: list[str], project: Path) -> None:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdin and server.stdout
         capabilities = {"experimental": {"moot": {}}}
-        document = {"uri": (project / "a.py").as_uri(), "languageId": "python", "version": 1, "text": "sum(a)\n"}
+        document = {
+            "uri": (project / "a.py").as_uri(),
+            "languageId": "python",
+            "version": 1,
+            "text": "sum(a)\n",
+        }
         folders = [{"uri": project.as_uri(), "name": "project"}]
         messages: list[dict[str, Any]] = [
-            {"id": 1, "method": "initialize", "params": {"capabilities": capabilities, "workspaceFolders": folders}},
+            {
+                "id": 1,
+                "method": "initialize",
+                "params": {"capabilities": capabilities, "workspaceFolders": folders},
+            },
             {"method": "initialized", "params": {}},
             {"method": "textDocument/didOpen", "params": {"textDocument": document}},
         ]
@@ -72,14 +90,17 @@ def profile(binary: str, folder: Path) -> None:
     os.environ["MOOT_CONFIG"] = str(config)
     server = HTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    # Under valgrind moot cannot start its guard. So a command shows the way to a tool, and an endpoint the way back.
+    # Under valgrind moot cannot start its guard.
+    # So a command shows the way to a tool, and an endpoint the way back.
     tools = {
         "ann": {"type": "command", "command": ["echo", json.dumps(REPLY)]},
         "bob": {"type": "api-endpoint", "baseUrl": f"http://127.0.0.1:{server.server_port}"},
     }
     config.write_text(json.dumps({"tools": tools, "isolation": "copy"}))
     subprocess.run([binary, "analyze", "Is it right?", "--tools", "ann"], check=True, capture_output=True)
-    subprocess.run(profiled(binary, folder, "cli", "-p", "Is the total right?"), check=True, capture_output=True)
+    subprocess.run(
+        profiled(binary, folder, "cli", "-p", "Is the total right?"), check=True, capture_output=True
+    )
     idle_server(profiled(binary, folder, "lsp"), project)
 
 
@@ -95,7 +116,9 @@ def main() -> None:
         profile(binary, Path(name))
         profiles = "".join(file.read_text() for file in Path(name).glob("profile.*"))
     ran = set(re.findall(r"^c?fn=\(\d+\) ([^'\n]+)", profiles, re.MULTILINE))
-    listing = subprocess.run(["nm", "--print-size", binary], check=True, capture_output=True, text=True).stdout
+    listing = subprocess.run(
+        ["nm", "--print-size", binary], check=True, capture_output=True, text=True
+    ).stdout
     hot, cold_bytes = set(HELPERS), Counter[str]()
     for size, symbol in re.findall(r"^\w+ (\w+) [tT] (\S+)$", listing, re.MULTILINE):
         if symbol in ran:

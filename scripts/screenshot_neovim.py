@@ -6,18 +6,12 @@ Needs `scripts/install-tools.sh nvim tmux chromium`.
 """
 
 import argparse
-import json
-import os
-import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
+from scripted_terminal import ROOT, TOOLS, prepare_shop, terminal
 from terminal_picture import Pen, save_picture
 
-ROOT = Path(__file__).resolve().parent.parent
-TOOLS = ROOT / ".tools" / "bin"
 COLUMNS, ROWS = 168, 32
 
 
@@ -26,7 +20,7 @@ def finding(severity: str, title: str, detail: str, quote: str, fix: str) -> dic
     return claim | {"file": "checkout.py", "quote": quote, "fix": fix}
 
 
-REPLIES = {
+REPLIES: dict[str, object] = {
     "analyze": {
         "summary": "The coupon lookup is open to injection, and its expiry test is the wrong way round.",
         "findings": [
@@ -73,49 +67,16 @@ require("moot").setup({ binary = vim.env.MOOT_BINARY })
 """
 
 
-def prepare(scratch: Path) -> None:
-    (scratch / "shop").mkdir()
-    shutil.copy(ROOT / "examples" / "checkout.py", scratch / "shop")
-    (scratch / "init.lua").write_text(INIT)
-    for step, reply in REPLIES.items():
-        (scratch / f"{step}.json").write_text(json.dumps(reply))
-    tool = {"type": "command", "command": ["sh", "-c", 'cat >/dev/null; cat "$HOME/$MOOT_STEP.json"']}
-    (scratch / "config.json").write_text(json.dumps({"tools": {"codex": tool, "claude": tool}}))
-
-
 def capture(scratch: Path, binary: Path, background: str) -> str:
-    environment = {
-        "PATH": os.defpath,
-        "HOME": str(scratch),
-        "LANG": "C.UTF-8",
-        "MOOT_CONFIG": str(scratch / "config.json"),
-        "MOOT_REPOSITORY": str(ROOT),
-        "MOOT_BINARY": str(binary),
-        "MOOT_BACKGROUND": background,
-    }
-
-    def tmux(*arguments: str) -> str:
-        command = [str(TOOLS / "tmux"), "-u", "-S", str(scratch / "tmux"), *arguments]
-        return subprocess.check_output(command, cwd=scratch / "shop", env=environment, text=True)
-
-    def wait_for(text: str) -> None:
-        deadline = time.monotonic() + 60
-        while text not in (screen := tmux("capture-pane", "-p")):
-            if time.monotonic() > deadline:
-                raise SystemExit(f"Neovim never showed {text!r}:\n{screen}")
-            time.sleep(0.1)
-
+    environment = {"MOOT_REPOSITORY": str(ROOT), "MOOT_BINARY": str(binary), "MOOT_BACKGROUND": background}
     neovim = [str(TOOLS / "nvim"), "--clean", "-n", "-u", str(scratch / "init.lua"), "checkout.py"]
-    tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), *neovim)
-    try:
-        wait_for("import sqlite3")
-        tmux("send-keys", ":27,53Moot challenge", "Enter")
-        wait_for("moot: 3 findings")
-        tmux("send-keys", ":vertical resize 114", "Enter", ":echo", "Enter", "27Gzt", "29G")
-        wait_for("29,")
-        return tmux("capture-pane", "-p", "-e", "-N")
-    finally:
-        tmux("kill-server")
+    with terminal(scratch, environment, (COLUMNS, ROWS), neovim) as screen:
+        screen.wait_for("import sqlite3")
+        screen.type(":27,53Moot challenge", "Enter")
+        screen.wait_for("moot: 3 findings")
+        screen.type(":vertical resize 114", "Enter", ":echo", "Enter", "27Gzt", "29G")
+        screen.wait_for("29,")
+        return screen.capture()
 
 
 def main() -> None:
@@ -125,7 +86,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=ROOT / "docs" / "images" / "neovim.png")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        prepare(Path(scratch))
+        prepare_shop(Path(scratch), {"codex": REPLIES, "claude": REPLIES})
+        Path(scratch, "init.lua").write_text(INIT)
         screen = capture(Path(scratch), options.binary.resolve(), "light" if options.light else "dark")
     plain = Pen("#14161b", "#e0e2ea") if options.light else Pen("#e0e2ea", "#14161b")
     options.output.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 10
+PALETTE = ["#4f5258", "#ff8080", "#8ce0a0", "#fce094", "#82b8ff", "#e8a8ff", "#8cf8f7", "#eef1f8"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Pen:
 
 
 def change_pen(pen: Pen, plain: Pen, parameters: str) -> Pen:
-    """Applies one SGR sequence. Colours are 24-bit, as with Neovim's 'termguicolors'."""
+    """Applies one SGR sequence. Colours are 24-bit, or those of the palette."""
     codes = [int(code or 0) for code in re.sub(r"\b4:\d", "4", parameters).replace("::", ";").split(";")]
     while codes:
         code = codes.pop(0)
@@ -39,6 +40,8 @@ def change_pen(pen: Pen, plain: Pen, parameters: str) -> Pen:
             color, codes = "#" + bytes(codes[:count]).hex(), codes[count:]
         if code == 0:
             pen = plain
+        elif 30 <= code <= 37 or 90 <= code <= 97:
+            pen = replace(pen, foreground=PALETTE[code % 10])
         elif code in (38, 39):
             pen = replace(pen, foreground=color or plain.foreground)
         elif code in (48, 49):

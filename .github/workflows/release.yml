@@ -20,24 +20,30 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu on offer, since a binary needs at least the glibc that it was built against.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, vscode: linux-x64 }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu, vscode: linux-arm64 }
+          # A binary needs at least the glibc that it was built against, so these are built in Ubuntu 22.04.
+          - { os: ubuntu-24.04, container: "buildpack-deps:jammy", target: x86_64-unknown-linux-gnu, vscode: linux-x64 }
+          - { os: ubuntu-24.04-arm, container: "buildpack-deps:jammy", target: aarch64-unknown-linux-gnu, vscode: linux-arm64 }
           - { os: macos-15-intel, target: x86_64-apple-darwin, vscode: darwin-x64 }
           - { os: macos-15, target: aarch64-apple-darwin, vscode: darwin-arm64 }
           - { os: windows-2025, target: x86_64-pc-windows-msvc, vscode: win32-x64, suffix: .exe }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     env:
       TARGET: ${{ matrix.target }}
       VSCODE_TARGET: ${{ matrix.vscode }}
-      MOOT_BINARY: ${{ github.workspace }}/target/${{ matrix.target }}/release/moot${{ matrix.suffix }}
+      MOOT_BINARY: target/${{ matrix.target }}/release/moot${{ matrix.suffix }}
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - name: Install rustup, which the container lacks
+        if: matrix.container
+        run: |
+          curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
       - run: cargo build --release --locked --bin moot --target "$TARGET"
 
@@ -62,7 +68,7 @@ jobs:
         working-directory: editors/vscode
         run: |
           npm ci
-          npm run package -- --target "$VSCODE_TARGET"
+          MOOT_BINARY=../../$MOOT_BINARY npm run package -- --target "$VSCODE_TARGET"
           mv moot.vsix "../../dist/moot-$VSCODE_TARGET.vsix"
 
       - uses: actions/upload-artifact@v4

@@ -10,6 +10,7 @@ mod figure;
 mod issues;
 mod measure;
 mod merging;
+mod mining;
 mod modes;
 mod plan;
 mod ranking;
@@ -38,6 +39,7 @@ const GROUPS: &[&[Row]] = &[
     review::ROWS,
     scale::ROWS,
     review_scale::ROWS,
+    mining::ROWS,
     ranking::ROWS,
     issues::ROWS,
     merging::ROWS,

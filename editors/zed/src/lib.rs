@@ -11,7 +11,7 @@ impl Extension for Moot {
 
     fn language_server_command(&mut self, _: &LanguageServerId, worktree: &Worktree) -> Result<Command> {
         let command =
-            worktree.which("moot").ok_or("moot is not on PATH. Install it, or set lsp.moot.binary.")?;
+            worktree.which("moot").ok_or("moot is not on PATH. Install it, or set lsp.moot.binary.path.")?;
         Ok(Command { command, args: vec!["lsp".into()], env: worktree.shell_env() })
     }
 }

@@ -72,6 +72,8 @@ export class Picker {
   }
 
   private hidden(input: vscode.QuickInput): void {
+    // Disposing of it hides it once more.
+    if (this.open !== input) return;
     this.open = undefined;
     input.dispose();
     this.events.hidden();
