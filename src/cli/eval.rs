@@ -108,7 +108,7 @@ fn mine(arguments: Mine) -> Result<Exit> {
         skipped => format!(". {skipped} skipped, each with its reason under `skipped`."),
     };
     if !mining.with_blame && arguments.limit.is_none() && mined.cases.len() < 30 {
-        summary += " --blame finds more.";
+        summary += " --blame may find more.";
     }
     writeln!(io::stderr(), "{summary}")?;
     Ok(Exit::Done)

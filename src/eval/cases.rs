@@ -55,7 +55,7 @@ pub struct Case {
     /// How the culprit was found.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
-    /// False if moot had to guess that the fix is one, or which commit it mends.
+    /// False if moot had to guess that there was a bug, or which commit brought it in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sure: Option<bool>,
 }

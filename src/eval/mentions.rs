@@ -32,7 +32,7 @@ impl Reader {
                 :? \s+ (?:commit:?\s+)? [`'"(\[]? (?:https?://[!-~]+/commit/)? (?<id> [0-9a-f]{7,64} ) \b"#,
             ),
             fault: regex(
-                r"\b(fix(e[sd]|ing)?|bug(fix)?|crash(es)?|regression|broke(n)?|wrong(ly)?|incorrect(ly)?)\b",
+                r"\b(fix(e[sd]|ing)?|bug(fix)?|crash(es)?|regression|broke(n)?|break(s|ing)?|fail(s|ed|ures?)?|wrong(ly)?|incorrect(ly)?)\b",
             ),
             chore: regex(
                 r"\b(typos?|spelling|docs?|documentation|comments?|readme|changelog|man|tests?|ci|lint(er|ing)?|clippy|style|format(ting)?|warnings?|types?|typing|mypy|build|whitespace|links?)\b",
@@ -41,11 +41,10 @@ impl Reader {
     }
 
     pub fn mentions(&self, message: &str) -> Vec<Mention> {
-        // To take back a revert says that the first change was right after all.
-        let reapplies = ["Reapply ", "Revert \"Revert "].map(|it| message.starts_with(it));
-        if reapplies.contains(&true) || !self.id.is_match(message) {
+        if !self.id.is_match(message) {
             return Vec::new();
         }
+        let body = message.split_once('\n').map_or("", |(_, body)| body);
         let mention = |found: regex::Captures<'_>| {
             let has = |name| found.name(name).is_some();
             let source = match (has("revert"), has("fixes")) {
@@ -55,10 +54,13 @@ impl Reader {
             };
             Mention {
                 culprit: found["id"].to_ascii_lowercase(),
-                // A feature, too, is introduced in a commit.
-                is_sure: source != Source::Introduced
-                    || has("broke")
-                    || self.fault.is_match(message),
+                is_sure: match source {
+                    // Most reverts that name no fault are a change of mind. The subject is the culprit's.
+                    Source::Revert => self.fault.is_match(body),
+                    // A feature, too, is introduced in a commit.
+                    Source::Introduced => has("broke") || self.fault.is_match(message),
+                    _ => true,
+                },
                 source,
             }
         };
@@ -69,4 +71,9 @@ impl Reader {
     pub fn is_a_fix(&self, subject: &str) -> bool {
         self.fault.is_match(subject) && !self.chore.is_match(subject)
     }
+}
+
+/// To take back a revert says that the first change was right after all.
+pub fn reapplies(message: &str) -> bool {
+    ["Reapply ", "Revert \"Revert "].iter().any(|it| message.starts_with(it))
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::cases::{Case, Cases, Skipped, Source};
 use super::commits::Commits;
-use super::mentions::Reader;
+use super::mentions::{Reader, reapplies};
 use super::{blame, lines};
 use crate::context::mask_private_keys;
 use crate::diff::Objects;
@@ -72,7 +72,7 @@ fn leads(git: &Git<'_>, tip: &str, with_blame: bool) -> Result<Vec<Lead>> {
         .spawn()
         .context("cannot run git")?;
     let output = BufReader::new(listing.stdout.take().context("cannot read from git")?);
-    let (reader, mut leads) = (Reader::new(), Vec::new());
+    let (reader, mut leads, mut taken_back) = (Reader::new(), Vec::new(), HashSet::new());
     for record in output.split(0) {
         let record = record?;
         let record = String::from_utf8_lossy(&record);
@@ -81,6 +81,10 @@ fn leads(git: &Git<'_>, tip: &str, with_blame: bool) -> Result<Vec<Lead>> {
             continue;
         };
         let (mentions, subject) = (reader.mentions(message), message.lines().next());
+        if reapplies(message) {
+            taken_back.extend(mentions.into_iter().map(|it| it.culprit));
+            continue;
+        }
         if with_blame && mentions.is_empty() && subject.is_some_and(|it| reader.is_a_fix(it)) {
             leads.push(Lead {
                 fix: fix.to_owned(),
@@ -100,6 +104,7 @@ fn leads(git: &Git<'_>, tip: &str, with_blame: bool) -> Result<Vec<Lead>> {
         listing.wait()?.success(),
         "git cannot read the history; `git fsck` says more"
     );
+    leads.retain(|lead| !taken_back.contains(&lead.fix));
     Ok(leads)
 }
 

@@ -3,7 +3,7 @@
 use super::cases::Skipped;
 use super::score::{Evaluation, Examination, Row};
 use crate::text::figures::{describe_spending, duration, usage_cells};
-use crate::text::{count, one_line};
+use crate::text::{count, name_some, one_line};
 
 pub const HEADINGS: [&str; 9] = [
     "Seat",
@@ -48,7 +48,8 @@ impl Evaluation {
             return Vec::new();
         }
         let matching = match &self.judge {
-            None => "A bug counts as found if a finding lies at the lines that its fix changed."
+            None => "A bug counts as found if a finding lies at the lines that its fix changed. \"By chance\" is what a seat \
+                     would find if it flagged the same number of lines at random."
                 .to_owned(),
             Some(judge) => format!(
                 "A bug counts as found if the judge, {}, says that a finding describes what the fix removed ({}).",
@@ -62,19 +63,24 @@ impl Evaluation {
             wrong,
             bugs_lost,
         } = self.examination;
-        vec![
-            format!(
-                "{matching} A seat's row is what it raised alone, the union is all of that together, and the panel is \
-                 what stood after examination. \"By chance\" is how many bugs as many lines would hit if they were \
-                 flagged blindly. Other findings are on no known bug, and may still be real."
-            ),
-            format!(
-                "Examination removed {}: {right} on no known bug, and {wrong} wrongly. The panel lost {} that a seat had raised.",
+        let mut remarks = vec![format!("{matching} Other findings are on no known bug, and may still be real.")];
+        if self.less_sure > 0 {
+            remarks.push(format!(
+                "For {} of the {}, moot only guessed that it is one. Those cases have `\"sure\": false`.",
+                self.less_sure,
+                count(self.bugs, "bug")
+            ));
+        }
+        if self.seats.len() > 1 {
+            remarks.push(format!(
+                "A seat's row is what it raised alone, the union is all of that together, and the panel is what stood after \
+                 examination. That removed {}, of which {right} lay on no known bug and {wrong} on one. The panel lost {}.",
                 count(removed, "finding"),
                 count(bugs_lost, "bug")
-            ),
-            self.advice.text.clone(),
-        ]
+            ));
+        }
+        remarks.push(self.advice.text.clone());
+        remarks
     }
 
     /// A line for each case that is not in the figures.
@@ -85,7 +91,10 @@ impl Evaluation {
 
     pub fn markdown(&self) -> String {
         let line = |cells: &[String]| {
-            let cells = cells.iter().map(|it| one_line(it, 200).replace('|', "\\|"));
+            let cells = cells.iter().map(|it| match it.as_str() {
+                "" => "-".to_owned(),
+                text => one_line(text, 200).replace('|', "\\|"),
+            });
             format!("| {} |\n", Vec::from_iter(cells).join(" | "))
         };
         let table = |headings: &[&str], rows: String| {
@@ -103,17 +112,14 @@ impl Evaluation {
             commit.bugs.iter().map(|it| {
                 line(&[
                     format!("{:.12} {}", commit.culprit, commit.subject),
-                    it.bug
-                        .lines
-                        .first()
-                        .map(ToString::to_string)
-                        .unwrap_or_default(),
+                    name_some(&it.bug.lines),
+                    it.bug.about.clone().unwrap_or_default(),
                     it.raised_by.join(", "),
                     if it.found { "found" } else { "not found" }.to_owned(),
                 ])
             })
         });
-        let bugs = table(&["Culprit", "Bug", "Raised by", "Panel"], bugs.collect());
+        let bugs = table(&["Culprit", "Lines", "Bug", "Raised by", "Panel"], bugs.collect());
         blocks.extend(bugs.map(|table| format!("## Bugs\n\n{table}")));
         let left_out: String = self.left_out().map(|it| format!("\n- {it}")).collect();
         blocks.extend((!left_out.is_empty()).then(|| format!("## Not measured\n{left_out}")));
@@ -136,7 +142,7 @@ fn cells(row: &Row) -> [String; 9] {
     [
         row.name.clone(),
         format!("{} of {}", row.found, row.bugs),
-        format!("{low:.0}% to {high:.0}%"),
+        if row.bugs == 0 { String::new() } else { format!("{low:.0}% to {high:.0}%") },
         format!("{:.1}", row.by_chance),
         format!("{:.1}", row.others_per_commit),
         row.spent.calls.to_string(),

@@ -8,6 +8,7 @@ use super::advice::{Advice, Contender};
 use super::cases::{Skipped, Span};
 use super::odds;
 use super::trial::{Bug, Trial};
+use crate::context::Role;
 use crate::model::{RelPath, Seat, Usage};
 
 /// What one whole review did. A run's journal stores this, so a new field needs a default.
@@ -27,6 +28,9 @@ pub struct Raised {
     /// Those of the trial's bugs that it counts for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bugs: Vec<usize>,
+    /// Those of the claims that were merged into it. Which one it keeps depends on the order of the seats.
+    #[serde(skip)]
+    pub merged_places: Vec<Span>,
     #[serde(skip)]
     pub detail: String,
 }
@@ -54,6 +58,8 @@ pub struct Spent {
 pub struct Evaluation {
     /// In the commits whose reviews were whole.
     pub bugs: usize,
+    /// Of those, the ones whose cases are not `sure`.
+    pub less_sure: usize,
     /// By the panel.
     pub found: usize,
     /// How many commits those are.
@@ -87,7 +93,7 @@ pub struct Row {
     pub found: usize,
     /// Of `found / bugs`, at 95%.
     pub interval: [f64; 2],
-    /// How many bugs the same number of flagged lines would hit if they were picked blindly.
+    /// How many bugs the same number of flagged lines would hit if they were picked blindly. A judge leaves none to chance.
     pub by_chance: f64,
     pub other_findings: usize,
     pub others_per_commit: f64,
@@ -139,10 +145,10 @@ impl Observed {
 
     pub fn match_by_lines(&mut self, bugs: &[Bug]) {
         for Raised {
-            place, bugs: hit, ..
+            place, merged_places, bugs: hit, ..
         } in self.all_raised()
         {
-            let lies_at = |span| place.as_ref().is_some_and(|it| it.overlaps(span));
+            let lies_at = |span| place.iter().chain(&*merged_places).any(|it| it.overlaps(span));
             hit.extend((0..bugs.len()).filter(|&bug| bugs[bug].lines.iter().any(lies_at)));
         }
     }
@@ -169,8 +175,9 @@ impl Evaluation {
         failed: Vec<Skipped>,
         skipped: Vec<Skipped>,
     ) -> Evaluation {
+        let by_lines = judge.is_none();
         let alone = |(seat, name): (usize, &String)| {
-            Row::new(name, reviews, |it| {
+            Row::new(name, reviews, by_lines, |it| {
                 (Vec::from_iter(&it.alone[seat]), it.spending.alone[seat])
             })
         };
@@ -180,8 +187,8 @@ impl Evaluation {
                 .partial_cmp(&a.merit())
                 .unwrap_or(std::cmp::Ordering::Equal)
         });
-        let union = Row::new("union", reviews, |it| (it.union(), it.spending.union));
-        let panel = Row::new("panel", reviews, |it| {
+        let union = Row::new("union", reviews, by_lines, |it| (it.union(), it.spending.union));
+        let panel = Row::new("panel", reviews, by_lines, |it| {
             (Vec::from_iter(&it.standing), it.spending.panel)
         });
         let removed = Vec::from_iter(reviews.iter().flat_map(|(_, it)| &it.removed));
@@ -194,6 +201,7 @@ impl Evaluation {
         });
         Evaluation {
             bugs: panel.bugs,
+            less_sure: reviews.iter().flat_map(|(it, _)| &it.bugs).filter(|it| !it.sure).count(),
             found: panel.found,
             reviewed: reviews.len(),
             matched_by: if judge.is_some() { "judge" } else { "lines" },
@@ -250,6 +258,7 @@ impl Row {
     fn new<'a>(
         name: &str,
         reviews: &'a [(&Trial, Observed)],
+        by_lines: bool,
         part: impl Fn(&'a Observed) -> (Vec<&'a Raised>, Spent),
     ) -> Row {
         let (mut bugs, mut chances, mut others, mut spent) =
@@ -258,9 +267,7 @@ impl Row {
             let (raised, cost) = part(observed);
             let flagged = lines_in(raised.iter().flat_map(|it| &it.place));
             for (index, bug) in trial.bugs.iter().enumerate() {
-                let lines = lines_in(trial.written.iter().chain(&bug.lines));
-                let (buggy, flagged) = (lines_in(&bug.lines).len(), lines.intersection(&flagged));
-                chances.push(odds::of_a_blind_hit(lines.len(), buggy, flagged.count()));
+                chances.push(if by_lines { blind_chance(trial, bug, &flagged) } else { 0.0 });
                 bugs.push(hits(raised.iter().copied(), index));
             }
             others += raised.iter().filter(|it| it.bugs.is_empty()).count();
@@ -293,6 +300,16 @@ impl Row {
             self.found,
         )
     }
+}
+
+/// It takes no insight to prefer source to tests and prose, so only files of the bug's own kind count.
+fn blind_chance(trial: &Trial, bug: &Bug, flagged: &HashSet<(&RelPath, usize)>) -> f64 {
+    let role = |span: &Span| Role::of(span.file.as_str());
+    let roles = Vec::from_iter(bug.lines.iter().map(role));
+    let alike = trial.written.iter().filter(|it| roles.contains(&role(it)));
+    let lines = lines_in(alike.chain(&bug.lines));
+    let flagged = lines.intersection(flagged).count();
+    odds::of_a_blind_hit(lines.len(), lines_in(&bug.lines).len(), flagged)
 }
 
 fn lines_in<'a>(spans: impl IntoIterator<Item = &'a Span>) -> HashSet<(&'a RelPath, usize)> {

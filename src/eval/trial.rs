@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::cases::{Case, Skipped, Span};
 use super::commits::Commits;
 use super::lines;
+use crate::context::text_of;
 use crate::diff::Objects;
 use crate::model::Root;
 use crate::process::Git;
@@ -30,10 +31,18 @@ pub struct Bug {
     pub fix: Option<String>,
     pub about: Option<String>,
     pub lines: Vec<Span>,
+    pub sure: bool,
+}
+
+impl Bug {
+    fn is_same_as(&self, other: &Bug) -> bool {
+        let places = |bug: &Bug| Vec::from_iter(bug.lines.iter().map(|it| (it.file.clone(), it.lines())));
+        places(self) == places(other)
+    }
 }
 
 /// `root` is the repository of the cases that name none.
-pub fn trials(root: &Root, cases: &[Case]) -> Result<(Vec<Trial>, Vec<Skipped>)> {
+pub fn trials(root: &Root, cases: &[Case], has_a_judge: bool) -> Result<(Vec<Trial>, Vec<Skipped>)> {
     let mut by_repository = IndexMap::<&Path, Vec<&Case>>::new();
     for case in cases {
         let repository = case.repository.as_deref().unwrap_or(root.path());
@@ -53,11 +62,13 @@ pub fn trials(root: &Root, cases: &[Case]) -> Result<(Vec<Trial>, Vec<Skipped>)>
         let commits = Commits::read(&git, names.map(String::as_str))?;
         let mut objects = Objects::new(&git);
         for case in cases {
-            match trial_of(case, repository, &commits, &mut objects) {
+            let trial = check(case, &git, &commits, has_a_judge)
+                .and_then(|()| trial_of(case, repository, &commits, &mut objects));
+            match trial {
                 Ok(mut trial) => {
                     let bug = trial.bugs.pop();
                     let bugs = &mut trials.entry(trial.culprit.clone()).or_insert(trial).bugs;
-                    let is_new = |bug: &Bug| bugs.iter().all(|known| known.lines != bug.lines);
+                    let is_new = |bug: &Bug| bugs.iter().all(|known| !known.is_same_as(bug));
                     let bug = bug.filter(is_new);
                     bugs.extend(bug);
                 }
@@ -66,6 +77,24 @@ pub fn trials(root: &Root, cases: &[Case]) -> Result<(Vec<Trial>, Vec<Skipped>)>
         }
     }
     Ok((trials.into_values().collect(), skipped))
+}
+
+/// A case that no seat could pass must not count as not found.
+fn check(case: &Case, git: &Git<'_>, commits: &Commits, has_a_judge: bool) -> Result<(), String> {
+    let culprit = &commits.get("culprit", &case.culprit)?.id;
+    let Some(name) = &case.fix else {
+        return match has_a_judge && !case.good && case.about.is_none() {
+            true => Err("a judge needs the case's `fix` or `about`".to_owned()),
+            false => Ok(()),
+        };
+    };
+    let Some(fix) = commits.full_id(name) else {
+        return commits.get("fix", name).map(drop);
+    };
+    match git.run(&["merge-base", "--is-ancestor", fix, culprit]) {
+        Ok(_) => Err("the fix does not come after the culprit".to_owned()),
+        Err(_) => Ok(()),
+    }
 }
 
 fn trial_of(
@@ -80,9 +109,6 @@ fn trial_of(
         return Err("the culprit changes no line of text".to_owned());
     }
     let lines = match &case.fix {
-        Some(fix) if commits.full_id(fix) == Some(&culprit.id) => {
-            return Err("the fix is the culprit itself".to_owned());
-        }
         Some(fix) if case.lines.is_empty() => {
             lines::changed_by_fix(objects, culprit, commits.get("fix", fix)?)?
         }
@@ -90,10 +116,10 @@ fn trial_of(
     };
     for span in &case.lines {
         let blob = format!("{}:{}", culprit.id, span.file).replace(char::is_control, "?");
-        let (text, _) = objects
-            .read(&blob, u64::MAX)
-            .map_err(|_| format!("the culprit has no file {}", span.file))?;
-        if *span.lines().end() > text.split(|&byte| byte == b'\n').count() {
+        let text = objects.read(&blob, u64::MAX).ok();
+        let text = text.and_then(|(bytes, _)| text_of(span.file.as_str(), &bytes).ok());
+        let text = text.ok_or_else(|| format!("the culprit has no file {}", span.file))?;
+        if *span.lines().end() > text.lines().count() {
             return Err(format!("{span} is past the end of the culprit's file"));
         }
     }
@@ -105,6 +131,7 @@ fn trial_of(
             .cloned(),
         about: case.about.clone(),
         lines,
+        sure: case.sure != Some(false),
     };
     Ok(Trial {
         repository: repository.to_owned(),

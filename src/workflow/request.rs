@@ -83,7 +83,10 @@ impl Request {
             Request::DebateFinding(it) => ("Debate", it.subject()),
             Request::FixFinding(it) => ("Fix", it.subject()),
             Request::ProveFinding(it) => ("Prove", it.subject()),
-            Request::Evaluate(it) => ("Evaluate", Some(count(it.cases.len(), "case"))),
+            Request::Evaluate(it) => {
+                let cases = it.cases.len().min(it.limit.unwrap_or(usize::MAX));
+                ("Evaluate", Some(count(cases, "case")))
+            }
             Request::EstimateReview(it) => ("Estimate", it.subject()),
             Request::CheckSetup => ("Check Setup", None),
             Request::Dismiss(it) => ("Dismiss", it.subject()),

@@ -26,7 +26,8 @@ fn a_fix_names_its_culprit_in_many_ways_and_no_tool_is_called() {
             true,
         ),
         ("Use the helper introduced by ID", "introduced", false),
-        ("This reverts commit ID.", "revert", true),
+        ("This reverts commit ID.", "revert", false),
+        ("This reverts commit ID, which breaks.", "revert", true),
     ];
     let mut expected = Vec::new();
     for (number, (words, source, sure)) in ways.into_iter().enumerate() {
@@ -208,4 +209,14 @@ fn without_a_history_there_is_a_clear_answer() {
 fn the_shipped_schema_is_the_programs() {
     let printed = World::new().moot(["schema", "cases"]).success().stdout;
     assert_eq!(printed, include_str!("../../schemas/cases.schema.json"));
+}
+
+#[test]
+fn a_revert_that_was_taken_back_is_no_case() {
+    let world = World::with_git();
+    commit(&world, "a.py", &module(0), "Fix a crash");
+    world.git(["revert", "--no-edit", "HEAD"]);
+    assert_eq!(column(&mined(&world, &[])["cases"], "sure"), [false]);
+    world.git(["revert", "--no-edit", "HEAD"]);
+    assert_eq!(mined(&world, &[])["cases"], json!([]));
 }

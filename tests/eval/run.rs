@@ -283,6 +283,9 @@ fn cases_can_be_written_by_hand_for_other_repositories_and_good_commits() {
         {"repository": repository, "culprit": culprits[2], "good": true},
         {"repository": repository, "culprit": culprits[2], "lines": [{"file": "m2.py", "start": 99}]},
         {"repository": repository, "culprit": culprits[2], "lines": [{"file": "gone.py", "start": 1}]},
+        {"repository": repository, "culprit": culprits[0], "lines": [{"file": "m0.py", "start": 4}]},
+        {"repository": repository, "culprit": "main~2", "fix": culprits[0]},
+        {"repository": repository, "culprit": culprits[1], "fix": "deadbeef", "lines": [{"file": "m1.py", "start": 1}]},
         {"repository": "nowhere", "culprit": "HEAD", "good": true},
         {"culprit": "--all", "good": true},
     ]);
@@ -301,6 +304,8 @@ fn cases_can_be_written_by_hand_for_other_repositories_and_good_commits() {
     let reasons = Value::from(column(&report["skipped"], "reason")).to_string();
     for reason in [
         "past the end",
+        "does not come after the culprit",
+        "the fix is no commit",
         "no file gone.py",
         "no git repository",
         "no commit of this repository",
@@ -372,4 +377,40 @@ fn a_terminal_is_asked_first_and_shown_a_bar() {
     terminal.wait_for("█░░░░░░░░░░░░░░░ 1/2");
     gate.open();
     terminal.wait_for("The panel found 0 of 2 bugs");
+}
+
+#[test]
+fn a_tool_that_is_down_stops_the_spending() {
+    let world = with_cases(5);
+    let ann = world.tool("ann").always(reply([]));
+    world.tool("down").always(Reply::fail(1, "no"));
+    let report = as_json(evaluate(&world, "ann,down"), 1);
+    assert_eq!((column(&report["failed"], "reason").len(), ann.calls().len()), (5, 3));
+}
+
+#[test]
+fn the_order_of_the_seats_does_not_decide_whether_a_merged_finding_hits() {
+    let world = with_cases(1);
+    let beside = "value_0_3 = read(3)";
+    for (name, quote) in [("near", beside.to_owned()), ("wide", format!("{beside}\nshare_0 = total"))] {
+        let found = reply([claim("m0.py", "The share is wrong", &quote)]);
+        world.tool(name).on("analyze", found).always(reply([]));
+    }
+    for tools in ["near,wide", "wide,near"] {
+        let panel = as_json(evaluate(&world, tools), 0)["panel"].take();
+        assert_eq!([&panel["found"], &panel["otherFindings"]], [1, 0]);
+    }
+}
+
+#[test]
+fn any_finding_in_the_source_of_a_reverted_commit_is_put_down_to_chance() {
+    let world = World::with_git();
+    world.write("README.md", "Words.\n".repeat(30));
+    commit(&world, "m0.py", &module(0), "Add");
+    world.git(["revert", "--no-edit", "HEAD"]);
+    world.write("../cases.json", mined(&world, &[]).to_string());
+    seat(&world, "first", 1, |_, line| line == 1);
+    let report = as_json(evaluate(&world, "first"), 0);
+    assert_eq!(figures(&report["seats"][0]), r#""first" 1 1 1.0 0.0 1"#);
+    assert_eq!(report["lessSure"], 1);
 }

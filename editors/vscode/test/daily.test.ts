@@ -58,6 +58,7 @@ journey("a task survives Ctrl+P, and Enter sends it as it was typed", async (ui)
 
 journey("a question does not catch an Enter for the terminal, and a change is revised", async (ui) => {
   await ui.command("Terminal: Create New Terminal");
+  await ui.accept(/^one$/);
   const terminal = ui.page.locator(".xterm-rows");
   await terminal.filter({ hasText: /[#$] / }).waitFor();
   const account = "The rate is 2 now. A new file says why, since the number is not obvious from the code.";

@@ -75,11 +75,13 @@ journey("after fixes, a dismissal, a commit, a rename and a restart, a review li
   await ui.answer("Change", "Apply");
   await until("the fix to be saved", () => world.read("shop.py") === guarded);
   await squiggles(4);
+  await ui.row(/^Fixed 1/).waitFor();
 
   await goToFinding(/Takes the second item/, 5);
   await ui.press("End", "Backspace", "Backspace", "Backspace");
   await page.keyboard.insertText(".pop(0)");
   await squiggles(3);
+  await ui.row(/Takes the second item/).waitFor({ state: "detached" });
   await ui.press("Control+s");
   await until("the edit to be saved", () => world.read("shop.py")?.includes("items.pop(0)"));
 
@@ -160,8 +162,8 @@ journey("findings are walked, a dismissal is undone, and several are fixed at on
   await ui.choose(/^Apply$/);
   await until("the second call", () => world.calls().length === 1);
   await ui.answer("Change", /^Apply$/);
-  await ui.row(/^Fix: F\d, F\d, done$/).waitFor();
-  await ui.row(/^Fixed/).click();
+  await ui.row(/^Fix, done$/).waitFor();
+  await ui.row(/^Fixed \d/).click();
   await ui.row(/Fixed tax rate.*fixed/s).waitFor();
   await ui.screenshot("fixed findings");
 });

@@ -126,6 +126,10 @@ impl Record {
                     dismissed,
                 ]
             }))?;
+            writeln!(
+                std::io::stderr(),
+                "A finding counts as fixed if a fix for it was applied, or if its text is gone for whatever reason."
+            )?;
         }
         Ok(Exit::Done)
     }

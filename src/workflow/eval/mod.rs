@@ -19,6 +19,9 @@ use crate::task::Assignment;
 use crate::text::{count, one_line};
 use crate::usage;
 
+/// After so many in a row a tool is down, and the others' calls would be paid for in vain.
+const MOST_FAILURES: usize = 3;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Evaluate {
     /// As they were read, so that a resume does not depend on their file.
@@ -32,15 +35,20 @@ pub struct Evaluate {
 pub async fn evaluate(run: &Run, request: &Evaluate) -> Result<Evaluation, Failure<Evaluation>> {
     // A resumed run must not mix the figures of other seats in.
     let seats: Vec<Seat> = run.once("seats", async { seats(run, request) }).await?;
-    let cases = request.cases.clone();
-    let planned = run.blocking(move |it| eval::trials(&it.root, &cases));
-    let (mut trials, skipped): (Vec<Trial>, Vec<Skipped>) = run.once("trials", planned).await?;
+    let (cases, has_a_judge) = (request.cases.clone(), request.judge.is_some());
+    let planned = run.blocking(move |it| eval::trials(&it.root, &cases, has_a_judge));
+    let (mut trials, mut skipped): (Vec<Trial>, Vec<Skipped>) = run.once("trials", planned).await?;
     trials.truncate(request.limit.unwrap_or(usize::MAX));
     if !trials.is_empty() {
-        confirm(run, &trials, &seats, request.judge.is_some()).await?;
+        confirm(run, &trials, &seats, has_a_judge).await?;
     }
-    let (mut reviews, mut failed) = (Vec::new(), Vec::new());
+    let (mut reviews, mut failed, mut in_a_row) = (Vec::new(), Vec::new(), 0);
     for (done, trial) in trials.iter().enumerate() {
+        if in_a_row == MOST_FAILURES {
+            let reason = format!("not tried, since {MOST_FAILURES} reviews in a row had failed");
+            failed.extend(left_out(trial, &reason));
+            continue;
+        }
         run.host().show_progress(done, trials.len());
         let (number, subject) = (done + 1, one_line(&trial.subject, 50));
         let label = format!(
@@ -49,20 +57,23 @@ pub async fn evaluate(run: &Run, request: &Evaluate) -> Result<Evaluation, Failu
             trial.culprit
         );
         let held = run.step(&label, hold(run, trial, &seats, request.judge.as_ref()));
-        match run.phase(&trial.culprit, &label, held).await {
-            Ok(observed) => reviews.push((trial, observed)),
+        let held = run.phase(&trial.culprit, &label, held).await;
+        in_a_row = if held.is_err() { in_a_row + 1 } else { 0 };
+        match held {
+            Ok(Ok(observed)) => reviews.push((trial, observed)),
+            Ok(Err(reason)) => skipped.extend(left_out(trial, &reason)),
             Err(error) if Fault::of(&error) == Fault::Cancelled => return Err(error.into()),
-            Err(error) => failed.extend(as_failed(trial, &error)),
+            Err(error) => failed.extend(left_out(trial, &format!("{error:#}"))),
         }
     }
     let names = Vec::from_iter(seats.iter().map(Seat::to_string));
     let evaluation = Evaluation::new(&names, request.judge.clone(), &reviews, failed, skipped);
-    let error = match trials.len() - reviews.len() {
-        _ if trials.is_empty() => anyhow!("every case was skipped, so nothing was measured"),
+    let error = match evaluation.failed.len() {
+        0 if reviews.is_empty() => anyhow!("every case was skipped, so nothing was measured"),
         0 => return Ok(evaluation),
         missing => anyhow!(
             "the figures lack {} that failed. `moot resume` tries again, and repeats no finished call",
-            count(missing, "review")
+            count(missing, "case")
         ),
     };
     Err(Failure::with(error, evaluation))
@@ -118,14 +129,18 @@ async fn confirm(run: &Run, trials: &[Trial], seats: &[Seat], has_a_judge: bool)
     }
 }
 
-async fn hold(run: &Run, trial: &Trial, seats: &[Seat], judge: Option<&Seat>) -> Result<Observed> {
+async fn hold(run: &Run, trial: &Trial, seats: &[Seat], judge: Option<&Seat>) -> Result<Result<Observed, String>> {
     let folder = run.once("folder", blocking(Past::new_folder)).await?;
     let culprit = trial.clone();
     let opened = run.blocking(move |workspace| {
         let past = Past::make(folder, &culprit)?;
         Ok((workspace_in(&past, workspace)?, past))
     });
-    let (workspace, past) = opened.await?;
+    let (workspace, past) = match opened.await {
+        // Ctrl+C reaches git too.
+        Err(_) if run.cancel().is_cancelled() => return Err(Cancelled.into()),
+        opened => opened?,
+    };
     let trial_run = &mut run.for_a_trial(workspace);
     let observed = async {
         let assignment = Assignment {
@@ -141,13 +156,16 @@ async fn hold(run: &Run, trial: &Trial, seats: &[Seat], judge: Option<&Seat>) ->
         let analysis = review::review(trial_run, &request)
             .await
             .map_err(|it| it.error)?;
-        let mut observed = observe::findings(&analysis, trial, seats)?;
+        let mut observed = match observe::findings(&analysis, trial, seats)? {
+            Ok(observed) => observed,
+            unmeasurable => return Ok(unmeasurable),
+        };
         match judge {
             Some(judge) => judge::decide(trial_run, judge, trial, &mut observed).await?,
             None => observed.match_by_lines(&trial.bugs),
         }
         observed.spending = observe::spending(trial_run, seats).await?;
-        Ok(observed)
+        Ok(Ok(observed))
     };
     let observed = observed.await;
     dispose(Some(past)).await;
@@ -167,15 +185,15 @@ fn workspace_in(past: &Past, present: &Workspace) -> Result<Workspace> {
 }
 
 /// An entry for each of the trial's cases.
-fn as_failed(trial: &Trial, error: &anyhow::Error) -> Vec<Skipped> {
+fn left_out(trial: &Trial, reason: &str) -> Vec<Skipped> {
     let fixes = trial.bugs.iter().map(|bug| bug.fix.clone());
-    let failed = |fix| Skipped {
+    let entry = |fix| Skipped {
         culprit: Some(trial.culprit.clone()),
         fix,
-        reason: one_line(&format!("{error:#}"), 400),
+        reason: one_line(reason, 400),
     };
     fixes
         .chain(trial.bugs.is_empty().then_some(None))
-        .map(failed)
+        .map(entry)
         .collect()
 }

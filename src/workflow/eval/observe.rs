@@ -12,17 +12,18 @@ use crate::model::{Anchor, Finding, Permission, Seat, Usage};
 use crate::run::Run;
 
 /// Fails unless every seat read all of the commit. What was not read must not count as not found.
-pub fn findings(analysis: &Analysis, trial: &Trial, seats: &[Seat]) -> Result<Observed> {
+/// The inner error says why no review of this commit could be measured, however often it were tried.
+pub fn findings(analysis: &Analysis, trial: &Trial, seats: &[Seat]) -> Result<Result<Observed, String>> {
     if let Some(warning) = analysis.warnings().first() {
         bail!("{warning}");
     }
     let mut unread = analysis.coverage.in_state(CoverageState::Skipped);
     let lies_in = |bug: &Bug, file: &str| bug.lines.iter().all(|it| it.file.as_str() == file);
     if let Some(entry) = unread.find(|it| trial.bugs.iter().any(|bug| lies_in(bug, &it.file))) {
-        bail!("no seat was shown the bug: {} {}", entry.file, entry.reason);
+        return Ok(Err(format!("no seat was shown the bug: {} {}", entry.file, entry.reason)));
     }
     if analysis.turns.is_empty() {
-        bail!("the commit has nothing that a review reads");
+        return Ok(Err("the commit has nothing that a review reads".to_owned()));
     }
     let alone = |seat: &Seat| {
         let turns = analysis.turns.iter();
@@ -35,28 +36,48 @@ pub fn findings(analysis: &Analysis, trial: &Trial, seats: &[Seat]) -> Result<Ob
         .as_ref()
         .unwrap_or(&analysis.findings);
     let judged = |stands: bool| {
-        let of = |it: &Finding| raised(&it.title, &it.detail, it.anchor.as_ref());
+        let of = |it: &Finding| Raised {
+            merged_places: merged_places(analysis, it),
+            ..raised(&it.title, &it.detail, it.anchor.as_ref())
+        };
         Vec::from_iter(findings.iter().filter(|it| it.stands() == stands).map(of))
     };
-    Ok(Observed {
+    Ok(Ok(Observed {
         alone: seats.iter().map(alone).collect(),
         standing: judged(true),
         removed: judged(false),
         spending: Spending::default(),
-    })
+    }))
+}
+
+/// Where its authors' claims lay that have its words and are near it.
+fn merged_places(analysis: &Analysis, finding: &Finding) -> Vec<Span> {
+    const NEAR_LINES: usize = 10;
+    let is_near = |it: &&Anchor| {
+        let mut own = finding.anchor.iter();
+        own.any(|own| own.file == it.file && own.start.line.abs_diff(it.start.line) <= NEAR_LINES)
+    };
+    let has_words = |title: &String| {
+        *title == finding.title || finding.other_wordings.iter().any(|it| it.title == *title)
+    };
+    let is_shared = finding.raised_by.len() > 1;
+    let turns = analysis.turns.iter();
+    let turns = turns.filter(|it| is_shared && finding.was_raised_by(&it.speaker));
+    let claims = turns.flat_map(|it| &it.claims).filter(|it| has_words(&it.title));
+    claims.flat_map(|it| &it.anchor).filter(is_near).map(place).collect()
+}
+
+fn place(Anchor { file, start, text, .. }: &Anchor) -> Span {
+    let lines = text.trim_end().matches('\n').count();
+    Span::new(file.rel.clone(), start.line, start.line + lines)
 }
 
 fn raised(title: &str, detail: &str, anchor: Option<&Anchor>) -> Raised {
-    let place = |Anchor {
-                     file, start, text, ..
-                 }: &Anchor| {
-        let lines = text.trim_end().matches('\n').count();
-        Span::new(file.rel.clone(), start.line, start.line + lines)
-    };
     Raised {
         title: title.to_owned(),
         detail: detail.to_owned(),
         place: anchor.map(place),
+        merged_places: Vec::new(),
         bugs: Vec::new(),
     }
 }
