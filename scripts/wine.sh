@@ -30,6 +30,8 @@ cp "$tools/windows/bin/bcryptprimitives.dll" "$WINEPREFIX/drive_c/windows/system
 export MOOT_TEST_BINARY=$HOME/moot
 cat >"$MOOT_TEST_BINARY" <<SCRIPT
 #!/bin/sh
+# Debian's Wine looks for its server under TMPDIR, which each test sets anew.
+export TMPDIR=$(shell_word "${TMPDIR:-/tmp}")
 export WINEPREFIX=$(shell_word "$WINEPREFIX") WINEDEBUG=-all WINEPATH="\${WINEPATH:+\$WINEPATH;}C:\\\\Program Files\\\\moot"
 exec $(shell_word "$tools/bin/wine64") 'C:\\Program Files\\moot\\moot.exe' "\$@"
 SCRIPT

@@ -75,5 +75,7 @@ impl Reader {
 
 /// To take back a revert says that the first change was right after all.
 pub fn reapplies(message: &str) -> bool {
-    ["Reapply ", "Revert \"Revert "].iter().any(|it| message.starts_with(it))
+    ["Reapply ", "Revert \"Revert "]
+        .iter()
+        .any(|it| message.starts_with(it))
 }

@@ -63,7 +63,9 @@ impl Evaluation {
             wrong,
             bugs_lost,
         } = self.examination;
-        let mut remarks = vec![format!("{matching} Other findings are on no known bug, and may still be real.")];
+        let mut remarks = vec![format!(
+            "{matching} Other findings are on no known bug, and may still be real."
+        )];
         if self.less_sure > 0 {
             remarks.push(format!(
                 "For {} of the {}, moot only guessed that it is one. Those cases have `\"sure\": false`.",
@@ -119,7 +121,10 @@ impl Evaluation {
                 ])
             })
         });
-        let bugs = table(&["Culprit", "Lines", "Bug", "Raised by", "Panel"], bugs.collect());
+        let bugs = table(
+            &["Culprit", "Lines", "Bug", "Raised by", "Panel"],
+            bugs.collect(),
+        );
         blocks.extend(bugs.map(|table| format!("## Bugs\n\n{table}")));
         let left_out: String = self.left_out().map(|it| format!("\n- {it}")).collect();
         blocks.extend((!left_out.is_empty()).then(|| format!("## Not measured\n{left_out}")));
@@ -142,7 +147,11 @@ fn cells(row: &Row) -> [String; 9] {
     [
         row.name.clone(),
         format!("{} of {}", row.found, row.bugs),
-        if row.bugs == 0 { String::new() } else { format!("{low:.0}% to {high:.0}%") },
+        if row.bugs == 0 {
+            String::new()
+        } else {
+            format!("{low:.0}% to {high:.0}%")
+        },
         format!("{:.1}", row.by_chance),
         format!("{:.1}", row.others_per_commit),
         row.spent.calls.to_string(),

@@ -145,10 +145,18 @@ impl Observed {
 
     pub fn match_by_lines(&mut self, bugs: &[Bug]) {
         for Raised {
-            place, merged_places, bugs: hit, ..
+            place,
+            merged_places,
+            bugs: hit,
+            ..
         } in self.all_raised()
         {
-            let lies_at = |span| place.iter().chain(&*merged_places).any(|it| it.overlaps(span));
+            let lies_at = |span| {
+                place
+                    .iter()
+                    .chain(&*merged_places)
+                    .any(|it| it.overlaps(span))
+            };
             hit.extend((0..bugs.len()).filter(|&bug| bugs[bug].lines.iter().any(lies_at)));
         }
     }
@@ -187,7 +195,9 @@ impl Evaluation {
                 .partial_cmp(&a.merit())
                 .unwrap_or(std::cmp::Ordering::Equal)
         });
-        let union = Row::new("union", reviews, by_lines, |it| (it.union(), it.spending.union));
+        let union = Row::new("union", reviews, by_lines, |it| {
+            (it.union(), it.spending.union)
+        });
         let panel = Row::new("panel", reviews, by_lines, |it| {
             (Vec::from_iter(&it.standing), it.spending.panel)
         });
@@ -201,7 +211,11 @@ impl Evaluation {
         });
         Evaluation {
             bugs: panel.bugs,
-            less_sure: reviews.iter().flat_map(|(it, _)| &it.bugs).filter(|it| !it.sure).count(),
+            less_sure: reviews
+                .iter()
+                .flat_map(|(it, _)| &it.bugs)
+                .filter(|it| !it.sure)
+                .count(),
             found: panel.found,
             reviewed: reviews.len(),
             matched_by: if judge.is_some() { "judge" } else { "lines" },
@@ -267,7 +281,11 @@ impl Row {
             let (raised, cost) = part(observed);
             let flagged = lines_in(raised.iter().flat_map(|it| &it.place));
             for (index, bug) in trial.bugs.iter().enumerate() {
-                chances.push(if by_lines { blind_chance(trial, bug, &flagged) } else { 0.0 });
+                chances.push(if by_lines {
+                    blind_chance(trial, bug, &flagged)
+                } else {
+                    0.0
+                });
                 bugs.push(hits(raised.iter().copied(), index));
             }
             others += raised.iter().filter(|it| it.bugs.is_empty()).count();

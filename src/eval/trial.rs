@@ -36,13 +36,18 @@ pub struct Bug {
 
 impl Bug {
     fn is_same_as(&self, other: &Bug) -> bool {
-        let places = |bug: &Bug| Vec::from_iter(bug.lines.iter().map(|it| (it.file.clone(), it.lines())));
+        let places =
+            |bug: &Bug| Vec::from_iter(bug.lines.iter().map(|it| (it.file.clone(), it.lines())));
         places(self) == places(other)
     }
 }
 
 /// `root` is the repository of the cases that name none.
-pub fn trials(root: &Root, cases: &[Case], has_a_judge: bool) -> Result<(Vec<Trial>, Vec<Skipped>)> {
+pub fn trials(
+    root: &Root,
+    cases: &[Case],
+    has_a_judge: bool,
+) -> Result<(Vec<Trial>, Vec<Skipped>)> {
     let mut by_repository = IndexMap::<&Path, Vec<&Case>>::new();
     for case in cases {
         let repository = case.repository.as_deref().unwrap_or(root.path());

@@ -385,14 +385,20 @@ fn a_tool_that_is_down_stops_the_spending() {
     let ann = world.tool("ann").always(reply([]));
     world.tool("down").always(Reply::fail(1, "no"));
     let report = as_json(evaluate(&world, "ann,down"), 1);
-    assert_eq!((column(&report["failed"], "reason").len(), ann.calls().len()), (5, 3));
+    assert_eq!(
+        (column(&report["failed"], "reason").len(), ann.calls().len()),
+        (5, 3)
+    );
 }
 
 #[test]
 fn the_order_of_the_seats_does_not_decide_whether_a_merged_finding_hits() {
     let world = with_cases(1);
     let beside = "value_0_3 = read(3)";
-    for (name, quote) in [("near", beside.to_owned()), ("wide", format!("{beside}\nshare_0 = total"))] {
+    for (name, quote) in [
+        ("near", beside.to_owned()),
+        ("wide", format!("{beside}\nshare_0 = total")),
+    ] {
         let found = reply([claim("m0.py", "The share is wrong", &quote)]);
         world.tool(name).on("analyze", found).always(reply([]));
     }

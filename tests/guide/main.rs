@@ -7,7 +7,8 @@ use moot_test_support::*;
 /// The guide's reader says yes when these ask.
 const ASKING: [&str; 2] = ["moot findings fix", "moot findings prove"];
 
-const TEST: &str = "from checkout import *\nassert subtotal_cents([Item('pen', 19.99, 1)]) == 1999\n";
+const TEST: &str =
+    "from checkout import *\nassert subtotal_cents([Item('pen', 19.99, 1)]) == 1999\n";
 
 struct Example {
     command: String,
@@ -46,17 +47,30 @@ fn shop() -> World {
     let example = fs::read(repository().join("examples/checkout.py")).unwrap();
     world.write("checkout.py", example);
     let review: Value = serde_json::from_str(include_str!("review.json")).unwrap();
-    let edit = |script: &str| Reply::shell(format!("sed '{script}' checkout.py >new; mv new checkout.py"));
+    let edit = |script: &str| {
+        Reply::shell(format!(
+            "sed '{script}' checkout.py >new; mv new checkout.py"
+        ))
+    };
     for name in ["codex", "claude"] {
         let tool = world.tool(name);
         for (step, reply) in review[name].as_object().unwrap() {
             tool.on(step, reply.clone());
         }
         let proof = Reply::write("test_prices.py", TEST);
-        tool.on("analyze", json!({"summary": "The new lines are sound.", "findings": []}))
-            .on("fix", edit("s/> date.today/< date.today/").then("A coupon now holds until its date."))
-            .on("prove", proof.then(json!({"command": "python3 -B test_prices.py"})))
-            .always(edit("s/= 495/= 595/").then("Shipping costs 5.95 now."));
+        tool.on(
+            "analyze",
+            json!({"summary": "The new lines are sound.", "findings": []}),
+        )
+        .on(
+            "fix",
+            edit("s/> date.today/< date.today/").then("A coupon now holds until its date."),
+        )
+        .on(
+            "prove",
+            proof.then(json!({"command": "python3 -B test_prices.py"})),
+        )
+        .always(edit("s/= 495/= 595/").then("Shipping costs 5.95 now."));
     }
     world
 }

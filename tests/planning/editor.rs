@@ -285,20 +285,33 @@ fn steering_reaches_every_role_and_agreement_recommends_concluding() {
 #[test]
 fn an_open_question_is_asked_once_and_its_answer_reaches_every_role_and_the_plan() {
     let world = project();
-    let ann = world.tool("ann").on("synthesize", synthesis("One", &[])).always("Words.");
+    let ann = world
+        .tool("ann")
+        .on("synthesize", synthesis("One", &[]))
+        .always("Words.");
     let mut editor = editor(&world);
     editor.execute("moot.discuss", json!({"task": "Caching"}));
 
     let asked = editor.say("Open question", "A gigabyte");
     assert!(asked["question"].as_str().unwrap().starts_with("How big?"));
-    assert_eq!(option_ids(&editor.choose("Discussion", "continue"))[0], "continue");
+    assert_eq!(
+        option_ids(&editor.choose("Discussion", "continue"))[0],
+        "continue"
+    );
     editor.choose("Discussion", "conclude");
 
     editor.ending("done");
     let decision = "How big? Answer: A gigabyte";
-    assert!(ann.calls()[3..6].iter().all(|call| call.prompt.contains(decision)));
+    assert!(
+        ann.calls()[3..6]
+            .iter()
+            .all(|call| call.prompt.contains(decision))
+    );
     let plan = world.read(".workflow/.scratchpad/plan-caching.md");
-    assert!(plan.contains(decision) && !plan.contains("Open questions"), "{plan}");
+    assert!(
+        plan.contains(decision) && !plan.contains("Open questions"),
+        "{plan}"
+    );
 }
 
 #[test]

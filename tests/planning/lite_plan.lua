@@ -26,7 +26,7 @@ vim.ui.select = function(items, options, done)
   open = { prompt = options.prompt, answer = answer }
 end
 
-require("moot").setup({})
+require("moot").setup({ binary = "moot" })
 vim.cmd.edit("app.py")
 local buffer = vim.api.nvim_get_current_buf()
 local client = support.wait_for("moot to attach", function()

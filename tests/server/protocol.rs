@@ -214,8 +214,7 @@ fn a_wrong_command_or_argument_is_an_error_and_the_server_goes_on() {
     assert!(refusal("moot.nope", json!({})).contains("moot.challenge"));
     assert!(refusal("moot.challenge", json!({"mode": "duel"})).contains("parallel"));
     assert!(refusal("moot.showReport", json!([])).contains("no run to show"));
-    let run =
-        editor.execute("moot.challenge", json!({"uri": "git:/cart.py?HEAD"}))["runId"].take();
+    let run = editor.execute("moot.challenge", json!({"uri": "git:/cart.py?HEAD"}))["runId"].take();
     assert!(
         ends(&editor, &run, "failed")["message"]
             .as_str()

@@ -17,7 +17,7 @@ vim.api.nvim_create_autocmd("User", {
     state = event.data.state
   end,
 })
-require("moot").setup({})
+require("moot").setup({ binary = "moot" })
 vim.cmd.edit("a.txt")
 support.keys("A unsaved<Esc>")
 vim.cmd("Moot write Shout the third line")

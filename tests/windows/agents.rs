@@ -13,6 +13,10 @@ IF EXIST "%dp0%\node.exe" (
 endLocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%_prog%"  "%dp0%\node_modules\SCRIPT" %*
 "#;
 
+/// Wine 8 refuses the socket option behind this, and Node then gives up the connection.
+const NO_KEEP_ALIVE: &str =
+    "require('net').Socket.prototype.setKeepAlive = function () { return this; };";
+
 fn an_attached_prompt_arrives(agent: Agent, script: &str) {
     let (world, name) = (project(), agent.name());
     let model = world.agent(agent, [Step::text("Yes.")]);
@@ -27,6 +31,8 @@ fn an_attached_prompt_arrives(agent: Agent, script: &str) {
         .join("node_modules");
     std::os::unix::fs::symlink(installed, npm.join("node_modules")).unwrap();
     world.set_env("WINEPATH", windows_path(npm));
+    let preload = windows_path(world.write(world.root().join("wine.js"), NO_KEEP_ALIVE));
+    world.set_env("NODE_OPTIONS", format!("--require {preload:?}"));
     configure(
         &world,
         json!({"tools": {name: {"env": {"USERPROFILE": windows_path(world.home())}}}}),

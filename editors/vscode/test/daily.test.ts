@@ -101,7 +101,8 @@ journey("a kept change is picked from a list, and an undo in one file says what 
   assert.deepEqual([world.read("test_rates.py"), world.read("WHY.md")], ["RATE = 3\n", "Because.\n"]);
 
   // Once the other file has been typed in, VS Code undoes the change in this file alone.
-  await ui.openFile("WHY.md");
+  await ui.page.getByRole("tab", { name: "WHY.md" }).click();
+  await ui.page.locator('.monaco-editor.focused[data-uri$="/WHY.md"]').waitFor();
   await ui.page.keyboard.insertText("Mine. ");
   await ui.openFile("test_rates.py");
   await ui.press("Control+z");
@@ -113,7 +114,7 @@ journey("a kept change is picked from a list, and an undo in one file says what 
 
 journey("after a reload, runs from here and from a terminal are back, and Resume lists the failed one", async (ui) => {
   world.script({ analyze: fine, challenge: { fail: "out of credit" } });
-  assert.throws(() => world.moot("challenge", "From a terminal"));
+  assert.throws(() => world.moot("challenge", "From a terminal"), { status: 1 });
   await ui.row(/^Challenge: From a terminal, failed$/).waitFor();
   await ui.press("Alt+m", "q");
   await ui.question("Task");
@@ -144,7 +145,10 @@ journey("after a reload, runs from here and from a terminal are back, and Resume
 
 journey("discuss asks its open questions, and a plan with several tools keeps its solutions", async (ui) => {
   const solutions = { say: { solutions: [{ name: "A table", approach: "Keep the rates in a table." }] } };
-  const tasks = [{ id: "T1", title: "Add the table", acceptance: ["It has every rate"] }];
+  const tasks = [
+    { id: "T1", title: "Add the table", acceptance: ["It has every rate"] },
+    { id: "T2", title: "Check it", acceptance: ["It is right"], depends_on: ["T1"] },
+  ];
   world.script({
     draft: { say: "A draft." },
     critique: { say: "A critique." },

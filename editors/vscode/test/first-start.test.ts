@@ -70,7 +70,7 @@ journey("the walkthrough leads to Check Setup, which stores a key and adds a loc
 });
 
 journey("with no folder, an untitled selection is sent alone and gets its squiggle", async (ui) => {
-  await ui.command("File: New Untitled Text File");
+  await ui.press("Control+Alt+n");
   await ui.editor.and(ui.page.locator(".focused")).waitFor();
   await ui.page.keyboard.insertText("share = total / 0");
   await ui.press("Control+a");

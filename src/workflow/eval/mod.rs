@@ -129,7 +129,12 @@ async fn confirm(run: &Run, trials: &[Trial], seats: &[Seat], has_a_judge: bool)
     }
 }
 
-async fn hold(run: &Run, trial: &Trial, seats: &[Seat], judge: Option<&Seat>) -> Result<Result<Observed, String>> {
+async fn hold(
+    run: &Run,
+    trial: &Trial,
+    seats: &[Seat],
+    judge: Option<&Seat>,
+) -> Result<Result<Observed, String>> {
     let folder = run.once("folder", blocking(Past::new_folder)).await?;
     let culprit = trial.clone();
     let opened = run.blocking(move |workspace| {

@@ -13,14 +13,21 @@ use crate::run::Run;
 
 /// Fails unless every seat read all of the commit. What was not read must not count as not found.
 /// The inner error says why no review of this commit could be measured, however often it were tried.
-pub fn findings(analysis: &Analysis, trial: &Trial, seats: &[Seat]) -> Result<Result<Observed, String>> {
+pub fn findings(
+    analysis: &Analysis,
+    trial: &Trial,
+    seats: &[Seat],
+) -> Result<Result<Observed, String>> {
     if let Some(warning) = analysis.warnings().first() {
         bail!("{warning}");
     }
     let mut unread = analysis.coverage.in_state(CoverageState::Skipped);
     let lies_in = |bug: &Bug, file: &str| bug.lines.iter().all(|it| it.file.as_str() == file);
     if let Some(entry) = unread.find(|it| trial.bugs.iter().any(|bug| lies_in(bug, &it.file))) {
-        return Ok(Err(format!("no seat was shown the bug: {} {}", entry.file, entry.reason)));
+        return Ok(Err(format!(
+            "no seat was shown the bug: {} {}",
+            entry.file, entry.reason
+        )));
     }
     if analysis.turns.is_empty() {
         return Ok(Err("the commit has nothing that a review reads".to_owned()));
@@ -63,11 +70,21 @@ fn merged_places(analysis: &Analysis, finding: &Finding) -> Vec<Span> {
     let is_shared = finding.raised_by.len() > 1;
     let turns = analysis.turns.iter();
     let turns = turns.filter(|it| is_shared && finding.was_raised_by(&it.speaker));
-    let claims = turns.flat_map(|it| &it.claims).filter(|it| has_words(&it.title));
-    claims.flat_map(|it| &it.anchor).filter(is_near).map(place).collect()
+    let claims = turns
+        .flat_map(|it| &it.claims)
+        .filter(|it| has_words(&it.title));
+    claims
+        .flat_map(|it| &it.anchor)
+        .filter(is_near)
+        .map(place)
+        .collect()
 }
 
-fn place(Anchor { file, start, text, .. }: &Anchor) -> Span {
+fn place(
+    Anchor {
+        file, start, text, ..
+    }: &Anchor,
+) -> Span {
     let lines = text.trim_end().matches('\n').count();
     Span::new(file.rel.clone(), start.line, start.line + lines)
 }

@@ -2,7 +2,7 @@
 local support = require("support")
 local equal = support.equal
 
-require("moot").setup({})
+require("moot").setup({ binary = "moot" })
 
 local function open(path)
   vim.cmd.edit(path)

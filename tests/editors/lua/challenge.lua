@@ -1,7 +1,7 @@
 -- Types a function, selects it, takes the Challenge code action, and prints what came of it.
 local support = require("support")
 
-require("moot").setup({})
+require("moot").setup({ binary = "moot" })
 vim.cmd.edit("stats.py")
 local buffer = vim.api.nvim_get_current_buf()
 support.wait_for("moot to attach", function()

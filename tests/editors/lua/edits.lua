@@ -2,7 +2,7 @@
 local support = require("support")
 local equal = support.equal
 
-require("moot").setup({})
+require("moot").setup({ binary = "moot" })
 
 local function write(path, text)
   local file = assert(io.open(path, "wb"))

@@ -2,7 +2,8 @@
 vim.opt.runtimepath:prepend(vim.env.MOOT_REPOSITORY)
 vim.diagnostic.config({ virtual_text = true })
 vim.o.laststatus = 3
-require("moot").setup({})
+-- Without `binary`, a release build that lies in the checkout would be tested.
+require("moot").setup({ binary = "moot" })
 vim.keymap.set("x", "gm", "<Plug>(moot-write)")
 vim.api.nvim_create_autocmd("LspAttach", {
   callback = function()

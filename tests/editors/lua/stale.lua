@@ -2,7 +2,7 @@
 local support = require("support")
 local equal = support.equal
 
-require("moot").setup({})
+require("moot").setup({ binary = "moot" })
 vim.cmd.edit("stats.py")
 
 local function lines()

@@ -181,7 +181,10 @@ fn discuss_asks_its_open_questions_and_multi_plan_keeps_its_solutions(program: &
     let synthesis =
         json!({"contentions": [], "plan": "Return zero.", "open_questions": ["May it raise?"]});
     let solution = json!({"name": "Guard the division", "approach": "Use max."});
-    let tasks = json!([{"id": "T1", "title": "Edit stats.py", "acceptance": ["No exception"]}]);
+    let tasks = json!([
+        {"id": "T1", "title": "Edit stats.py", "acceptance": ["No exception"]},
+        {"id": "T2", "title": "Write it down", "acceptance": ["Documented"]},
+    ]);
     for name in ["ann", "bob"] {
         let tool = world.tool(name).on("synthesize", synthesis.clone());
         tool.on("draft", "A draft.").on("critique", "A critique.");

@@ -86,7 +86,8 @@ export class World {
 
   /** Runs the program under test in the project, as a terminal would. */
   moot(...args: string[]): void {
-    execFileSync(process.env.MOOT_BINARY ?? "", args, { cwd: this.project, env: this.env, stdio: "ignore" });
+    const [binary = ""] = fs.globSync(path.join(this.folder, "code-server/extensions/*/bin/moot"));
+    execFileSync(binary, args, { cwd: this.project, env: this.env, stdio: "ignore" });
   }
 
   git(...args: string[]): void {
