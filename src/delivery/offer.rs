@@ -53,11 +53,9 @@ pub async fn deliver_as_revised(run: &Run, mut work: Work) -> Result<(Delivered,
                 message: nothing_changed(&work),
             };
         }
-        let title = run
-            .workspace()
-            .redactor
-            .clean_shortened(&run.title().to_string());
-        work.changes.title.get_or_insert(title);
+        if work.changes.title.is_none() {
+            work.changes.title = Some(title_of(run, &work));
+        }
         keep(run, &work.changes).await?;
         let id = work.changes.id.clone();
         let answered = offer(run, &work).await;
@@ -108,6 +106,15 @@ pub async fn deliver_as_revised(run: &Run, mut work: Work) -> Result<(Delivered,
         }
     };
     Ok((delivered, work.changes))
+}
+
+/// Two changes to one file differ by what their authors said of them.
+fn title_of(run: &Run, work: &Work) -> String {
+    let said = work.author.as_ref().map(|it| one_line(&it.answer, 80));
+    let parts = [run.title().to_string()].into_iter().chain(said);
+    let parts = parts.filter(|it| !it.is_empty());
+    let redactor = &run.workspace().redactor;
+    Vec::from_iter(parts.map(|it| redactor.clean_shortened(&it))).join(" · ")
 }
 
 fn nothing_changed(work: &Work) -> String {

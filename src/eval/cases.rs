@@ -118,6 +118,11 @@ impl Cases {
         })?;
         let value: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default())
             .map_err(|error| usage!("{name} is not JSON: {error}"))?;
+        if value.is_null() {
+            return Err(usage!(
+                "{name} is empty. `moot eval mine > FILE` writes cases"
+            ));
+        }
         if value["version"].as_u64() > Some(VERSION.into()) {
             return Err(usage!("{name} is for a newer moot. Upgrade to use it"));
         }

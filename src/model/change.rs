@@ -19,7 +19,7 @@ pub struct ChangeSet {
     pub files: Vec<FileChange>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
-    /// The title of the run that made it.
+    /// The title of the run that made it, and its author's first words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
 }

@@ -55,13 +55,20 @@ fn nothing_is_left_after_an_answer_though_it_holds_the_pipes() {
 #[test]
 fn nothing_is_left_after_a_timeout() {
     let world = World::new();
+    let scattered = world.root().join("scattered");
+    let note = Reply::shell(format!("touch '{}'", scattered.display()));
     world
         .tool("ann")
-        .always(Reply::shell(SCATTER).then(Reply::hang()));
-    cli(&world, "--timeout 0.5 -p Well?")
-        .code(1)
-        .stderr_has("timed out after 0.5 s");
-    world.assert_no_process_left();
+        .always(Reply::shell(SCATTER).then(note).then(Reply::hang()));
+    // On a slow machine, a short time may be up before there is anything to leave behind.
+    let had_children = [0.5, 4.0, 32.0].into_iter().any(|seconds| {
+        cli(&world, &format!("--timeout {seconds} -p Well?"))
+            .code(1)
+            .stderr_has(&format!("timed out after {seconds} s"));
+        world.assert_no_process_left();
+        scattered.exists()
+    });
+    assert!(had_children);
 }
 
 #[test]

@@ -330,6 +330,7 @@ fn a_wrong_request_is_refused_before_any_call() {
         .code(2)
         .stderr_has("no tool `nobody`");
     for (text, fault) in [
+        ("", "is empty"),
         ("{", "is not JSON"),
         (r#"{"version": 2}"#, "newer moot"),
         (r#"{"cases": []}"#, "has no cases"),

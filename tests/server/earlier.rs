@@ -140,7 +140,7 @@ fn a_second_undo_says_what_it_would_take_back_and_asks() {
 
     let second = run(&mut editor, "moot.undo", json!({}));
     let question = answer(&editor, "Undo", Value::Null);
-    assert_eq!(labels(&question), ["Write: Add old"]);
+    assert_eq!(labels(&question), ["Write: Add old · Done."]);
     assert!(
         question["options"][0]["description"]
             .as_str()
@@ -153,7 +153,7 @@ fn a_second_undo_says_what_it_would_take_back_and_asks() {
     let apply = run(&mut editor, "moot.apply", json!({"choose": true}));
     assert_eq!(
         labels(&pick_first(&editor, "Kept changes")),
-        ["Write: Add new"]
+        ["Write: Add new · Done."]
     );
     pick(&editor, "Change", &["discard"]);
     ends(&editor, &apply, "done");

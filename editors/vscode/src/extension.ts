@@ -8,7 +8,7 @@ import { Questions } from "./questions/questions.ts";
 import { Reports } from "./reports.ts";
 import { announceRuns } from "./runs/announce.ts";
 import { RunHistory } from "./runs/history.ts";
-import { Runs } from "./runs/runs.ts";
+import { callsBegun, Runs } from "./runs/runs.ts";
 import { createStatusItem } from "./runs/status.ts";
 import { Transcript } from "./runs/transcript.ts";
 import { RunsTree, type RunRow } from "./runs/tree.ts";
@@ -93,7 +93,7 @@ const contextKeys = new Map<string, boolean>();
 
 function updateContextKeys(runs: Runs): void {
   const active = runs.active();
-  const keys = { "moot.running": active.length > 0, "moot.waiting": active.some(({ state }) => state === "waiting") };
+  const keys = { "moot.running": active.length > 0, "moot.calling": active.some((run) => callsBegun(run) > 0), "moot.waiting": active.some(({ state }) => state === "waiting") };
   for (const [key, value] of Object.entries(keys)) {
     if (contextKeys.get(key) !== value) void vscode.commands.executeCommand("setContext", key, value);
     contextKeys.set(key, value);

@@ -113,6 +113,7 @@ journey("after fixes, a dismissal, a commit, a rename and a restart, a review li
   await ui.row(/Fixed tax rate/).waitFor();
   assert.equal(await ui.row(/Takes the second|Divides by zero|Crashes on|Rounds down/).count(), 0);
   await squiggles(2);
+  await (await ui.webview("transcript")).getByText("Coverage:").waitFor();
   await ui.screenshot("two findings left");
 
   await ui.command("moot: Restore a Dismissed Finding");

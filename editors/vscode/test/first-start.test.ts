@@ -78,6 +78,7 @@ journey("with no folder, an untitled selection is sent alone and gets its squigg
   await ui.press("Alt+m", "a");
   await ui.row(/^Analyze: Untitled-1, done$/).waitFor();
   await ui.editor.locator(".squiggly-warning").waitFor();
+  await (await ui.webview("transcript")).getByText("One fault.").first().waitFor();
   await ui.screenshot("untitled");
   const prompts = requests.filter(({ body }) => body);
   assert.ok(prompts.every(({ body }) => body.includes("share = total / 0") && !body.includes("private.py")));
