@@ -119,6 +119,7 @@ fn ask_name(suggestion: &str, taken: &[String]) -> Result<String> {
             "you have a tool of that name"
         );
         NewTool::Command {
+            folder: ".".into(),
             name: name.to_owned(),
             command_line: "any".to_owned(),
         }
@@ -168,6 +169,7 @@ fn ask_endpoint(name: String, service: &Service, offers_writing: bool) -> Result
 
 fn ask_command(name: String) -> Result<NewTool> {
     let command = move |line: &str| NewTool::Command {
+        folder: ".".into(),
         name: name.clone(),
         command_line: line.to_owned(),
     };

@@ -29,7 +29,12 @@ pub enum NewTool {
         writes: bool,
     },
     /// A program and its arguments, quoted as for a shell.
-    Command { name: String, command_line: String },
+    Command {
+        name: String,
+        command_line: String,
+        /// A relative path in the line starts here.
+        folder: PathBuf,
+    },
 }
 
 /// Adds these tools, in order, to the end of the user's config file, and returns its path. The
@@ -117,8 +122,12 @@ impl NewTool {
                 };
                 (name.trim(), entry)
             }
-            NewTool::Command { name, command_line } => {
-                let command = Some(CommandEntry::Words(command_words(command_line)?));
+            NewTool::Command {
+                name,
+                command_line,
+                folder,
+            } => {
+                let command = Some(CommandEntry::Words(command_words(command_line, folder)?));
                 (
                     name.trim(),
                     ToolEntry {
@@ -136,13 +145,15 @@ impl NewTool {
     }
 }
 
-/// The user typed a relative path from the working folder, but the file's would start from its own.
-fn command_words(line: &str) -> io::Result<Vec<String>> {
+/// The user typed a relative path from `folder`, but the file's would start from its own.
+fn command_words(line: &str, folder: &Path) -> io::Result<Vec<String>> {
     let mut words = program::split_command(line);
     let is_path =
         |word: &&mut String| word.contains(std::path::is_separator) && !word.starts_with('~');
     if let Some(program) = words.first_mut().filter(is_path) {
-        *program = std::path::absolute(&program)?.display().to_string();
+        *program = std::path::absolute(folder.join(&program))?
+            .display()
+            .to_string();
     }
     Ok(words)
 }

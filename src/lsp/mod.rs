@@ -15,6 +15,7 @@ mod question;
 mod run;
 mod server;
 mod transport;
+mod untitled;
 mod uri;
 
 pub use transport::{is_spoken_on_stdin, serve};

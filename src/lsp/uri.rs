@@ -1,12 +1,11 @@
 //! URIs as paths. Editors escape them each in their own way, so only decoded paths are compared.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::config::Dirs;
-use crate::model::{Root, digest, real_path};
+use super::untitled;
+use crate::model::real_path;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -20,7 +19,7 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
     let (scheme, rest) = uri.split_once(':')?;
     let decoded = percent_decode_str(rest).decode_utf8().ok()?;
     if scheme.eq_ignore_ascii_case("untitled") {
-        return untitled(&decoded);
+        return untitled::path_of(&decoded);
     } else if !scheme.eq_ignore_ascii_case("file") {
         return None;
     }
@@ -37,22 +36,6 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
         _ => return None,
     };
     Some(Path::new(&path).components().collect::<PathBuf>()).filter(|path| path.is_absolute())
-}
-
-/// An untitled document is an unsaved file, alone in a workspace of its own. So no other file goes with it.
-fn untitled(path: &str) -> Option<PathBuf> {
-    static FOLDER: LazyLock<Option<PathBuf>> =
-        LazyLock::new(|| Some(real_path(&Dirs::find().ok()?.state).join("untitled")));
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_. ".contains(c), "_");
-    let name = name[..name.floor_char_boundary(100)].trim_end_matches(['.', ' ']);
-    let workspace = format!("{}{:.12}", Root::SCRATCH, digest(path.as_bytes()));
-    Some(
-        FOLDER
-            .as_ref()?
-            .join(workspace)
-            .join(if name.is_empty() { "Untitled" } else { name }),
-    )
 }
 
 /// With links resolved. Blocks.

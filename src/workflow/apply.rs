@@ -1,5 +1,7 @@
 //! `moot.apply` and `moot.undo`, on a change set that is on record.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -10,10 +12,12 @@ use crate::process::Git;
 use crate::run::{Choice, PickOne, Run};
 use crate::stage::{self, State};
 use crate::text::figures::local_time;
-use crate::text::{one_line, same_but_for_form};
+use crate::text::one_line;
 use crate::usage;
 
 const MOST_LISTED: usize = 20;
+/// Each file takes a git process.
+const MOST_COMPARED: usize = 5;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AboutChangeSet {
@@ -110,17 +114,27 @@ fn listed(
     }
 }
 
-/// Whether the last commit has one of its files as the change left it. Blocks.
+/// Whether the last commit has a line that the change added, or lacks those that it only removed. Blocks.
 fn is_committed(workspace: &Workspace, changes: &ChangeSet) -> bool {
     let Ok(git) = Git::at(workspace.root.path()) else {
         return false;
     };
-    let written = changes
-        .files
-        .iter()
-        .find_map(|it| Some((&it.path, it.after.as_ref()?)));
-    written.is_some_and(|(path, after)| {
-        let committed = git.bytes(&["cat-file", "blob", &format!("HEAD:{path}")]);
-        committed.is_ok_and(|bytes| same_but_for_form(&bytes, &after.bytes))
+    changes.files.iter().take(MOST_COMPARED).any(|file| {
+        let Ok(head) = git.bytes(&["cat-file", "blob", &format!("HEAD:{}", file.path)]) else {
+            return false;
+        };
+        let [before, after] =
+            [&file.before, &file.after].map(|it| it.as_ref().map_or(&[][..], |it| &it.bytes));
+        let [head, before, after] = [&head[..], before, after].map(lines_of);
+        let (added, removed) = (&after - &before, &before - &after);
+        match added.is_empty() {
+            true => !removed.is_empty() && removed.is_disjoint(&head),
+            false => !added.is_disjoint(&head),
+        }
     })
+}
+
+fn lines_of(text: &[u8]) -> HashSet<&[u8]> {
+    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.filter(|line| !line.is_empty()).collect()
 }

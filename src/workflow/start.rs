@@ -209,7 +209,17 @@ async fn open(launch: Launch, options: RunOptions, intent: Intent) -> Result<(Ru
         }
         Setup::Load(settings) => {
             let needs_a_tool = !matches!(&intent, Intent::New(request) if !request.needs_a_tool());
-            setup::settle(&*host, &options, settings, needs_a_tool).await?
+            let settled = setup::settle(&*host, &options, settings, needs_a_tool).await;
+            let is_a_check =
+                matches!(&intent, Intent::New(it) if matches!(**it, Request::CheckSetup));
+            if is_a_check
+                && settled
+                    .as_ref()
+                    .is_err_and(|it| Fault::of(it) != Fault::Cancelled)
+            {
+                setup::open_broken_config(&*host, options.folder.clone()).await?;
+            }
+            settled?
         }
     };
     let chosen = match intent {

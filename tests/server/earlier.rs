@@ -257,3 +257,26 @@ fn findings_are_walked_dismissed_with_a_reason_restored_and_fixed_together() {
         ["F2"]
     );
 }
+
+#[test]
+fn undo_asks_about_a_change_that_was_committed_with_more_work() {
+    let world = cart();
+    world.init_git();
+    world
+        .tool("ann")
+        .always(Reply::shell("echo '# theirs' >>cart.py").then("Done."));
+    world
+        .moot(["cli", "--mode", "write", "-p", "Add"])
+        .success();
+    world.shell("echo '# mine' >>cart.py").success();
+    world.commit("Both");
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    run(&mut editor, "moot.undo", json!({}));
+    let question = answer(&editor, "Undo", Value::Null);
+    assert!(
+        question["options"][0]["description"]
+            .as_str()
+            .unwrap()
+            .contains("committed")
+    );
+}

@@ -126,3 +126,29 @@ fn a_stored_key_reaches_its_server_and_no_file_or_other_tool() {
         .arg(world.root())
         .code(1);
 }
+
+#[test]
+fn a_broken_config_is_opened() {
+    let world = World::new();
+    world.write_config("{ broken");
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let check = run(&mut editor, "moot.checkSetup", json!({}));
+    assert_eq!(report(&editor), "{ broken");
+    ends(&editor, &check, "failed");
+}
+
+#[test]
+fn a_programs_relative_path_starts_in_the_workspace() {
+    let world = World::new();
+    world.write("project/a.txt", "");
+    let options = LspOptions {
+        folders: vec!["project".into()],
+        ..current_plugin()
+    };
+    let mut editor = LspClient::start_with(&world, options);
+    run(&mut editor, "moot.checkSetup", json!({}));
+    pick(&editor, "Setup", &["command"]);
+    answer(&editor, "Command", json!({"text": "./tool.sh"}));
+    pick(&editor, "Setup", &["done"]);
+    assert!(world.read(world.config_path()).contains("/project/tool.sh"));
+}

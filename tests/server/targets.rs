@@ -183,3 +183,116 @@ fn started_without_arguments_as_zed_does_it_is_the_server() {
     bare().stdin("Hello").code(2).stderr_has("Usage");
     bare().code(2).stderr_has("Usage");
 }
+
+#[test]
+fn a_new_document_of_the_same_name_inherits_nothing_but_a_reopened_one_does() {
+    let world = cart();
+    let claim = json!({"title": "Divides by zero", "file": "Untitled-1", "quote": "/ 0"});
+    world.tool("ann").always(reply(&[claim]));
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let document = editor.open_uri(UNTITLED, SNIPPET);
+    let analysis = run(
+        &mut editor,
+        "moot.analyzeSelection",
+        json!({"uri": UNTITLED}),
+    );
+    ends(&editor, &analysis, "done");
+    for (text, runs) in [(SNIPPET, 1), ("other = 1 / 0\n", 0)] {
+        editor.close(&document);
+        editor.open_uri(UNTITLED, text);
+        let listed = editor.request("moot/runs", json!({"uri": UNTITLED}));
+        assert_eq!(column(&listed["runs"], "id").len(), runs);
+    }
+}
+
+#[test]
+fn from_an_untitled_document_a_finding_is_its_own_and_a_review_is_the_projects() {
+    let world = cart();
+    world.init_git();
+    world.write("new.py", "rate = 1 / 0\n");
+    let claim = |file| reply(&[json!({"title": "Divides by zero", "file": file, "quote": "/ 0"})]);
+    let ann = world.tool("ann").on_prompt("share =", claim("Untitled-1"));
+    ann.on_prompt("rate =", claim("new.py"));
+    ann.on_step_and_prompt(
+        "write",
+        "share =",
+        Reply::write("more.py", "x\n").then("Done."),
+    );
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    editor.open_uri(UNTITLED, SNIPPET);
+    for (command, field) in [
+        ("moot.analyzeSelection", "uri"),
+        ("moot.review", "workspace"),
+    ] {
+        let started = run(&mut editor, command, json!({field: UNTITLED}));
+        ends(&editor, &started, "done");
+    }
+    editor.execute(
+        "moot.dismiss",
+        json!({"finding": "F1", "workspace": UNTITLED}),
+    );
+    let left = world
+        .moot(["findings", "--format", "json"])
+        .success()
+        .json();
+    assert_eq!(column(&left, "file"), ["new.py"]);
+
+    editor.execute(
+        "moot.write",
+        json!({"uri": UNTITLED, "task": "Add", "yes": true}),
+    );
+    editor.accept_edit();
+    editor.respond(&editor.wait_for("moot/save"), Value::Null);
+    editor.wait_for_matching("window/showMessage", |it| {
+        it["message"]
+            .as_str()
+            .unwrap()
+            .contains("the files made for it are in")
+    });
+}
+
+#[test]
+fn findings_of_two_folders_are_dismissed_together() {
+    let world = World::new();
+    let claim = json!({"title": "A magic number", "file": "same.py", "quote": "in_"});
+    world.tool("ann").always(reply(&[claim]));
+    let (mut editor, _) = two_folders(&world);
+    for file in ["one/same.py", "two/same.py"] {
+        let argument = json!({"uri": editor.uri(file)});
+        let analysis = run(&mut editor, "moot.analyzeSelection", argument);
+        ends(&editor, &analysis, "done");
+    }
+    let keys = column(&editor.request("moot/findings", json!({})), "key");
+    assert_eq!(keys.len(), 2);
+    editor.execute("moot.dismiss", json!({"findings": keys}));
+    for folder in ["one", "two"] {
+        let dismissed = world.moot([
+            "findings",
+            "--dismissed",
+            "--format",
+            "json",
+            "--cd",
+            folder,
+        ]);
+        assert_eq!(column(&dismissed.success().json(), "id"), ["F1"]);
+    }
+}
+
+#[test]
+fn an_edit_skips_a_binary_file_that_is_alone_in_its_folder() {
+    let world = World::new();
+    world.tool("ann").always("Nothing to do.");
+    let (mut editor, _) = two_folders(&world);
+    let picked = ["one/logo.png", "two/same.py"].map(|it| editor.uri(it));
+    let write = run(
+        &mut editor,
+        "moot.write",
+        json!({"uris": picked, "task": "Look"}),
+    );
+    ends(&editor, &write, "done");
+    let warning = editor.wait_for("window/showMessage")["params"]["message"].take();
+    assert!(
+        warning.as_str().unwrap().contains("Skipped: logo.png"),
+        "{warning}"
+    );
+}

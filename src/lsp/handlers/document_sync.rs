@@ -11,7 +11,7 @@ use crate::lsp::editor::{Documents, Editor};
 use crate::lsp::prompt_file::{PromptChecker, is_prompt_file};
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
-use crate::lsp::uri;
+use crate::lsp::{untitled, uri};
 
 /// Links are resolved here, on the reading thread. The next message may need the result, so that
 /// thread would wait for the blocking pool anyway, which would grow by a thread and its heap.
@@ -27,10 +27,13 @@ pub fn did_open(
         ..
     } = params.text_document;
     tracing::debug!(uri, version, bytes = text.len(), "opened");
+    let rope = Rope::from_str(&text);
+    if let Some(path) = uri::to_path(&uri) {
+        untitled::opening(&path, &rope);
+    }
     let Some(path) = uri::to_real_path(&uri) else {
         return;
     };
-    let rope = Rope::from_str(&text);
     if let Some(opened) = documents.lock().open(uri, path, version, rope) {
         text_log.opened(opened);
     }
@@ -67,5 +70,9 @@ pub fn did_change(
 
 pub fn did_close(documents: &Mutex<Documents>, params: &lsp::DidCloseTextDocumentParams) {
     tracing::debug!(uri = params.text_document.uri.0, "closed");
-    documents.lock().close(&params.text_document.uri.0);
+    let mut documents = documents.lock();
+    if let Some(document) = documents.get(&params.text_document.uri.0) {
+        untitled::closed(&document.path, &document.rope);
+    }
+    documents.close(&params.text_document.uri.0);
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -12,7 +13,7 @@ use crate::lsp::editor::{Editor, show_file};
 use crate::lsp::protocol::{Argument, Purpose, RunStarted};
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
-use crate::lsp::run::{ActiveRuns, Invocation, Launcher, RunCommand};
+use crate::lsp::run::{ActiveRuns, FromUntitled, Invocation, Launcher, RunCommand};
 use crate::process::blocking;
 use crate::workflow::find_report;
 
@@ -43,49 +44,76 @@ pub async fn execute(
     let given = params.arguments.as_deref().and_then(<[Value]>::first);
     let mut argument: Argument = read_argument(command, given)?;
     argument.run_id = argument.run_id.map(|id| runs.id_in_history(id));
-    let named = argument.named_findings();
-    let finding_root = named
-        .first()
-        .and_then(|key| publisher.findings().root_of(key));
-    let invocation = Invocation {
+    let chooses = command == "moot.restore" && argument.named_findings().is_empty();
+    let whole = Invocation {
         argument,
-        finding_root,
+        finding_root: None,
+        from_untitled: FromUntitled::of(command),
         snapshot: editor.snapshot(),
     };
-    let chooses =
-        (command == "moot.restore" && named.is_empty()).then_some(RunCommand::ChooseToRestore);
-    if let Some(run_command) = RunCommand::named(command).or(chooses) {
-        let words = format!("{command} {}", given.unwrap_or(&Value::Null));
-        let words = Some(words).filter(|_| editor.client.capabilities().is_current_plugin);
-        return Ok(Some(RunStarted {
-            run_id: launcher.start(run_command, invocation, words).await,
-        }));
+    let parts = by_findings(command, &whole, publisher);
+    if let Some(run_command) =
+        RunCommand::named(command).or(chooses.then_some(RunCommand::ChooseToRestore))
+    {
+        let mut first = None;
+        for (number, part) in parts.into_iter().enumerate() {
+            let words = format!("{command} {} {number}", given.unwrap_or(&Value::Null));
+            let words = Some(words).filter(|_| editor.client.capabilities().is_current_plugin);
+            first.get_or_insert(launcher.start(run_command, part, words).await);
+        }
+        return Ok(first.map(|run_id| RunStarted { run_id }));
     }
     match command {
-        "moot.cancel" => match &invocation.argument.run_id {
+        "moot.cancel" => match &whole.argument.run_id {
             Some(id) => runs.cancel(id),
             None => runs.cancel_all(),
         },
         "moot.answer" => questions.answer(editor, read_argument(command, given)?)?,
         "moot.clear" => {
-            blocking(move || clear(&invocation)).await?;
+            blocking(move || clear(&whole)).await?;
             publisher.reload();
         }
         "moot.dismiss" => {
-            blocking(move || dismiss(&invocation)).await?;
+            blocking(move || parts.iter().try_for_each(dismiss)).await?;
             publisher.reload();
         }
         "moot.restore" => {
-            blocking(move || restore(&invocation)).await?;
+            blocking(move || parts.iter().try_for_each(restore)).await?;
             publisher.reload();
         }
-        "moot.showReport" => show_report(editor.clone(), invocation).await?,
+        "moot.showReport" => show_report(editor.clone(), whole).await?,
         _ => bail!(
             "moot has no command `{command}`; it has {}",
             names().collect::<Vec<_>>().join(", ")
         ),
     }
     Ok(None)
+}
+
+/// One part for each workspace that the named findings lie in. A proof or a debate has one for each finding.
+fn by_findings(command: &str, whole: &Invocation, publisher: &Publisher) -> Vec<Invocation> {
+    let takes_one = matches!(command, "moot.proveFinding" | "moot.debateFinding");
+    let mut groups = IndexMap::<_, Vec<String>>::new();
+    for key in whole.argument.named_findings() {
+        let group = (
+            publisher.findings().root_of(&key),
+            takes_one.then(|| key.clone()),
+        );
+        groups.entry(group).or_default().push(key);
+    }
+    if groups.is_empty() {
+        return vec![whole.clone()];
+    }
+    let part = |((root, _), keys)| {
+        let mut part = whole.clone();
+        (
+            part.finding_root,
+            part.argument.finding,
+            part.argument.findings,
+        ) = (root, None, Some(keys));
+        part
+    };
+    groups.into_iter().map(part).collect()
 }
 
 fn read_argument<T: DeserializeOwned + Default>(command: &str, given: Option<&Value>) -> Result<T> {

@@ -1,9 +1,10 @@
 //! A command's argument, with the state that the editor was in when it gave the command.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use jiff::Timestamp;
 
 use crate::config::{Config, Dirs};
 use crate::history::History;
@@ -20,6 +21,29 @@ pub struct Invocation {
     pub snapshot: Snapshot,
     /// The workspace of the finding that the argument names.
     pub finding_root: Option<Root>,
+    pub from_untitled: FromUntitled,
+}
+
+/// Which workspace a command means when `workspace` is an untitled document.
+#[derive(Clone, Copy)]
+pub enum FromUntitled {
+    /// It starts new work.
+    Project,
+    /// That of the latest run, which may be the one on the document or the project's.
+    Latest,
+    /// It acts on a finding or a change, so the project is meant only if the document has had no run.
+    Own,
+}
+
+impl FromUntitled {
+    pub fn of(command: &str) -> FromUntitled {
+        match command.trim_start_matches("moot.") {
+            "followUp" | "repeat" | "resume" | "showReport" => FromUntitled::Latest,
+            "apply" | "undo" | "dismiss" | "dismissWithReason" | "restore" | "fixFinding"
+            | "debateFinding" | "proveFinding" => FromUntitled::Own,
+            _ => FromUntitled::Project,
+        }
+    }
 }
 
 impl Invocation {
@@ -65,10 +89,16 @@ impl Invocation {
             return Ok(folders.first());
         };
         let folder = folders.folder_of(&path);
-        match Root::is_scratch(&folder) {
-            true => most_recently_used([folder].into_iter().chain(folders.first())),
-            false => Ok(Some(folder)),
+        if !Root::is_scratch(&folder) {
+            return Ok(Some(folder));
         }
+        let (own, project) = (last_run_in(&folder)?, folders.first());
+        let means_its_own = match (self.from_untitled, &project) {
+            (FromUntitled::Project, _) => false,
+            (FromUntitled::Latest, Some(project)) => own > last_run_in(project)?,
+            _ => own.is_some(),
+        };
+        Ok(if means_its_own { Some(folder) } else { project })
     }
 
     pub fn workspace(&self) -> Result<(Root, Config)> {
@@ -114,19 +144,13 @@ impl Invocation {
     }
 }
 
-/// From an untitled document, "the last run" may be the one on it, or the project's.
-fn most_recently_used(folders: impl Iterator<Item = PathBuf>) -> Result<Option<PathBuf>> {
+fn last_run_in(folder: &Path) -> Result<Option<Timestamp>> {
     let history = History::open_existing(&Dirs::find()?.state)?;
-    let last_run = |folder: &PathBuf| {
-        let mut runs = history
-            .as_ref()?
-            .runs(&Root::around(folder).ok()?, 1, |_| true)
-            .ok()?;
-        runs.pop().map(|run| run.started_at)
+    let (Some(history), Ok(root)) = (history, Root::around(folder)) else {
+        return Ok(None);
     };
-    Ok(folders
-        .filter(|folder| folder.is_dir())
-        .max_by_key(last_run))
+    let last = history.runs(&root, 1, |_| true)?.pop();
+    Ok(last.map(|run| run.started_at))
 }
 
 fn path_of(uri: &str) -> Result<PathBuf> {

@@ -15,13 +15,14 @@ use crate::lsp::edit::TextLog;
 use crate::lsp::editor::Editor;
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
+use crate::lsp::untitled;
 use crate::model::RunId;
 use crate::process::blocking;
 use crate::run::Host;
 use crate::workflow::{self, Ended, Intent, Launch, Setup};
 
 /// The title of a run whose request is not known.
-const UNTITLED: &str = "moot";
+const UNKNOWN_TITLE: &str = "moot";
 
 pub struct Launcher {
     pub editor: Arc<Editor>,
@@ -47,24 +48,22 @@ impl Launcher {
             return id;
         }
         // Listed before the first await, so that a cancel in the editor's next message finds it.
-        let first = self.runs.add(UNTITLED, words);
+        let first = self.runs.add(UNKNOWN_TITLE, words);
         let (id, mut first) = (first.id.clone(), Some(first));
         let settings = invocation.snapshot.settings.to_json();
         let requests = blocking(move || {
-            let parts = match command.changes_files() {
-                true => invocation.by_workspace()?,
-                false => vec![invocation],
-            };
-            Ok(Vec::from_iter(
-                parts.into_iter().map(|it| command.request(it)),
-            ))
+            if !command.changes_files() {
+                return Ok(vec![command.request(invocation)]);
+            }
+            let parts = invocation.by_workspace()?.into_iter();
+            Ok(skip_refused(parts.map(|it| command.request(it)).collect()))
         });
         let requests = requests.await.unwrap_or_else(|error| vec![Err(error)]);
         let task = (requests.len() > 1).then(Arc::default);
         for request in requests {
             let run = first
                 .take()
-                .unwrap_or_else(|| self.runs.add(UNTITLED, None));
+                .unwrap_or_else(|| self.runs.add(UNKNOWN_TITLE, None));
             self.spawn(run, request, Setup::Load(settings.clone()), task.clone());
         }
         id
@@ -78,9 +77,10 @@ impl Launcher {
         task: Option<SharedTask>,
     ) {
         let asked = request.as_ref().ok();
-        let title = asked.map_or(UNTITLED.to_owned(), |it| it.intent.title());
+        let title = asked.map_or(UNKNOWN_TITLE.to_owned(), |it| it.intent.title());
         self.runs.set_title(&run.id, &title);
         let is_transient = asked.is_none_or(|it| !it.intent.is_recorded());
+        let folder = asked.map(|it| it.options.folder.clone());
         let origin = Origin {
             workspace: asked.map(|it| self.editor.snapshot().uri_of(&it.options.folder)),
             is_new_work: asked.is_some_and(|it| matches!(it.intent, Intent::New(_)))
@@ -110,6 +110,10 @@ impl Launcher {
                 .reporter
                 .report_during(run_workflow(launch, request))
                 .await;
+            let note = blocking(move || Ok(folder.as_deref().and_then(untitled::note_on_files_in)));
+            if let Ok(Some(note)) = note.await {
+                host.warn(&note);
+            }
             host.end(ended, &origin).await;
             drop(run);
         };
@@ -134,6 +138,19 @@ impl Launcher {
             text_log: self.text_log.clone(),
         }
     }
+}
+
+/// A workspace in which nothing that was picked can be read does not fail the others' command.
+fn skip_refused(requests: Vec<Result<Requested>>) -> Vec<Result<Requested>> {
+    let (mut made, refused): (Vec<_>, Vec<_>) = requests.into_iter().partition(Result::is_ok);
+    let Some(Ok(first)) = made.first_mut() else {
+        return refused;
+    };
+    let reasons = refused.into_iter().filter_map(Result::err);
+    first
+        .warnings
+        .extend(reasons.map(|it| format!("Skipped: {it:#}")));
+    made
 }
 
 async fn run_workflow(launch: Launch, request: Result<Requested>) -> Ended {

@@ -60,6 +60,9 @@ impl Target {
             .flat_map(Pattern::in_text)
             .chain(patterns.as_slice().to_vec())
             .collect();
+        if Root::is_scratch(&folder) && !pointed_at.is_empty() {
+            warnings.push("An untitled document is sent alone, so `@` names no file here. Save it in the project first".to_owned());
+        }
         let mut include_dirs = snapshot.folders.real_paths();
         include_dirs.retain(|other| {
             let is_in_it =

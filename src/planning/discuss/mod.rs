@@ -15,7 +15,6 @@ use super::brief::{Brief, Instructions};
 use super::markdown::{Readable, listed};
 use super::planned::Planned;
 use super::reply::Replied;
-use super::wording;
 use crate::call::{CallContext, CallRequest};
 use crate::model::{CallId, Permission, Seat};
 use crate::process::blocking;
@@ -261,7 +260,12 @@ impl Discussion<'_> {
     /// Shows the synthesis, and asks what it leaves to the user. Says whether they answered any.
     async fn put_open_questions(&mut self, round: u32, last: &Synthesis) -> Result<bool> {
         let (run, title) = (self.run, format!("Round {round}"));
-        let is_new = |it: &&String| self.answers.iter().all(|(old, _)| !wording::alike(old, it));
+        // One word, such as the name of a table, can make it another question.
+        let is_new = |it: &&String| {
+            self.answers
+                .iter()
+                .all(|(old, _)| !old.eq_ignore_ascii_case(it))
+        };
         let questions = Vec::from_iter(last.open_questions.iter().filter(is_new));
         let ask = async {
             run.show(Report::new(

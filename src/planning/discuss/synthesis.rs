@@ -89,7 +89,7 @@ impl Synthesis {
     pub fn final_plan(&self, answers: &[(String, String)]) -> String {
         let is_open = |question: &&String| {
             let mut answered = answers.iter().filter(|(_, answer)| !answer.is_empty());
-            !answered.any(|(asked, _)| wording::alike(asked, question))
+            !answered.any(|(asked, _)| asked.eq_ignore_ascii_case(question))
         };
         let contentions = listed("## Still in dispute", self.contentions.iter().flatten());
         let (questions, agreed) = (

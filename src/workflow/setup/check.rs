@@ -1,14 +1,15 @@
 //! An editor's Check Setup: what the server really uses, and a choice for each way to improve it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::new_tool::{self, Kind};
-use crate::config::{Config, KeySource, NewTool, Tool, ToolKind, add_user_tools};
-use crate::model::Fault;
+use crate::config::{Config, Dirs, KeySource, NewTool, Tool, ToolKind, add_user_tools};
+use crate::model::{Fault, Root};
 use crate::process::blocking;
-use crate::run::{Choice, PickOne, Report, Run};
+use crate::run::{Choice, Host, PickOne, Report, Run};
 use crate::workflow::health::Health;
 
 enum Next {
@@ -34,7 +35,7 @@ pub async fn check(run: &Run) -> Result<String> {
         let step = async {
             let added = match run.ask_afresh(question(run, &config, &health)).await? {
                 Next::Done => return Ok(None),
-                Next::Add(kind) => new_tool::ask_for(run.host(), &config, kind).await?,
+                Next::Add(kind) => new_tool::ask_for(run.host(), &config, run.root(), kind).await?,
                 Next::Key(variable, tool) => new_tool::store_key(run.host(), &variable, &tool)
                     .await
                     .map(|()| None)?,
@@ -117,4 +118,22 @@ async fn reload(run: &Run, config: Arc<Config>, added: Option<NewTool>) -> Resul
         ));
     }
     Ok(reloaded.into())
+}
+
+/// Nothing can be checked until the config loads, so the step is to mend it.
+pub async fn open_broken_config(host: &dyn Host, folder: PathBuf) -> Result<()> {
+    let broken = blocking(move || {
+        let file = match Config::load_users_own() {
+            Err(_) => Dirs::find()?.config_file,
+            Ok(_) => Root::around(&folder)?
+                .path()
+                .join(".moot")
+                .join("config.json"),
+        };
+        Ok(Some(file).filter(|it| it.is_file()))
+    });
+    match broken.await? {
+        Some(file) => host.edit(&file).await,
+        None => Ok(()),
+    }
 }

@@ -6,7 +6,7 @@ mod new_tool;
 use anyhow::Result;
 use serde_json::Value;
 
-pub use self::check::check;
+pub use self::check::{check, open_broken_config};
 use crate::call::Workspace;
 use crate::config::{Config, add_user_tools};
 use crate::model::Root;
@@ -59,7 +59,7 @@ pub async fn settle(
     }
     if needs_a_tool && config.usable().next().is_none() {
         let Some(tool) = (if may_ask && has_no_config {
-            new_tool::offer_the_first(host, &config).await?
+            new_tool::offer_the_first(host, &config, &root).await?
         } else {
             None
         }) else {

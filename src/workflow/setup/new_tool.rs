@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::config::{AgentCli, Config, NewTool, SERVICES, Service};
-use crate::model::Cancelled;
+use crate::model::{Cancelled, Root};
 use crate::process::blocking;
 use crate::run::{Choice, FreeText, Host, PickOne, ask_host};
 use crate::tool::http_client;
@@ -35,17 +35,26 @@ pub fn kinds() -> [(Kind, Choice); 5] {
 }
 
 /// `None` if the user wants none, or will install a CLI.
-pub async fn offer_the_first(host: &dyn Host, config: &Config) -> Result<Option<NewTool>> {
+pub async fn offer_the_first(
+    host: &dyn Host,
+    config: &Config,
+    root: &Root,
+) -> Result<Option<NewTool>> {
     let question = PickOne::new("Set up", "No tool is set up. Set one up now?").options(kinds());
     match ask_host(host, question).await {
         Err(error) if error.is::<Cancelled>() => Ok(None),
         Ok(Kind::Agent) => Ok(None),
-        kind => ask_for(host, config, kind?).await,
+        kind => ask_for(host, config, root, kind?).await,
     }
 }
 
 /// `None` if the user has been told what to do first.
-pub async fn ask_for(host: &dyn Host, config: &Config, kind: Kind) -> Result<Option<NewTool>> {
+pub async fn ask_for(
+    host: &dyn Host,
+    config: &Config,
+    root: &Root,
+    kind: Kind,
+) -> Result<Option<NewTool>> {
     let text = |header: &str, question: &str| ask_host(host, FreeText::new(header, question));
     let (service, base_url, model, variable) = match kind {
         Kind::Agent => return agent(host, config).await,
@@ -53,6 +62,7 @@ pub async fn ask_for(host: &dyn Host, config: &Config, kind: Kind) -> Result<Opt
             return Ok(Some(NewTool::Command {
                 name: free_name(config, "mine"),
                 command_line: text("Command", "The program and its arguments").await?,
+                folder: root.path().to_owned(),
             }));
         }
         Kind::Endpoint => (

@@ -70,6 +70,18 @@ fn an_unnamed_buffer_is_sent_alone_and_edited(program: &str) {
         it.contains("é = 1 / 2") && it.contains("moot: Applied") && !it.contains('■')
     });
     assert_eq!(world.git(["status", "--porcelain"]), "");
+
+    ann.on_step_and_prompt(
+        "write",
+        "Triple it",
+        Reply::shell("sed -i 's|= 1|= 3|' new.py").then("Tripled."),
+    );
+    command(&terminal, "write new.py");
+    terminal.wait_for("attached new.py");
+    command(&terminal, "Moot write --yes Triple it");
+    wait_until("the saved edit", || {
+        world.read("new.py").contains("é = 3 / 2")
+    });
 }
 
 fn a_terminals_run_is_read_in_the_panel(program: &str) {

@@ -36,20 +36,6 @@ local function text_of(buffer)
   return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\n") .. "\n"
 end
 
----Sends what has changed.
-function M.flush()
-  for buffer, document in pairs(open) do
-    local version = vim.api.nvim_buf_get_changedtick(buffer)
-    if version ~= document.version then
-      document.version = version
-      document.client:notify("textDocument/didChange", {
-        textDocument = { uri = M.uri_of(buffer), version = version },
-        contentChanges = { { text = text_of(buffer) } },
-      })
-    end
-  end
-end
-
 ---@param buffer integer
 local function close(buffer)
   local document = open[buffer]
@@ -57,6 +43,23 @@ local function close(buffer)
   if document then
     document.client:notify("textDocument/didClose", { textDocument = { uri = M.uri_of(buffer) } })
     vim.diagnostic.reset(namespace, buffer)
+  end
+end
+
+---Sends what has changed.
+function M.flush()
+  for buffer, document in pairs(open) do
+    -- A buffer can go without an event, as by :noautocmd.
+    local version = vim.api.nvim_buf_is_loaded(buffer) and vim.api.nvim_buf_get_changedtick(buffer)
+    if not version then
+      close(buffer)
+    elseif version ~= document.version then
+      document.version = version
+      document.client:notify("textDocument/didChange", {
+        textDocument = { uri = M.uri_of(buffer), version = version },
+        contentChanges = { { text = text_of(buffer) } },
+      })
+    end
   end
 end
 
@@ -78,7 +81,8 @@ function M.open(client, buffer)
   })
   local group = vim.api.nvim_create_augroup("moot.untitled." .. buffer, {})
   vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI" }, { group = group, buffer = buffer, callback = M.flush })
-  vim.api.nvim_create_autocmd({ "BufUnload", "BufFilePost", "BufWritePost" }, {
+  -- `:write NAME` wipes out the unnamed buffer, and gives its number to the file.
+  vim.api.nvim_create_autocmd({ "BufUnload", "BufWipeout", "BufFilePost" }, {
     group = group,
     buffer = buffer,
     callback = function()

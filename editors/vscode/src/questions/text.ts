@@ -52,7 +52,7 @@ async function suggestionsFor(typed: string, server: Server): Promise<Suggestion
   const client = await server.connection();
   const completions = await client?.sendRequest(completeRequest, {
     prefix: match[1] ?? "",
-    uri: uri?.scheme === "file" ? uri.toString() : undefined,
+    uri: uri?.scheme === "file" || uri?.scheme === "untitled" ? uri.toString() : undefined,
   });
   return (completions ?? []).map((completion) => suggestion(completion, typed, match.index));
 }
