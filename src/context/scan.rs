@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use encoding_rs::Encoding;
 
+use super::bulk::looks_vendored;
 use super::ignores::Ignores;
 use super::scope::{Scope, is_git_data};
 use super::walk::{Entry, EntryKind, Folder, Walker};
@@ -16,6 +17,7 @@ use crate::text::decode_keeping_line_ends;
 
 /// Few source files are larger, so few need a look at their size.
 const USUAL_BYTES: usize = 128 * 1024;
+const BLOCK_BYTES: usize = 512;
 
 /// The files of a workspace. It can be made before it is known what to look for, and serves any
 /// number of searches.
@@ -36,7 +38,7 @@ impl FileList {
 impl Scope {
     /// Looks, in parallel and in no order, at each text file whose path `wants` accepts. What
     /// `look` finds goes to `keep`, unless the file is ignored or secret by its name. It passes
-    /// over links, and what is oversized or unreadable. The bytes are not decoded, so text for a
+    /// over links, vendored folders, and what is oversized or unreadable. The bytes are not decoded, so text for a
     /// prompt must come from [`Scope::read`].
     pub fn scan<T>(
         &self,
@@ -53,6 +55,9 @@ impl Scope {
         };
         let new_room = || vec![0; USUAL_BYTES];
         for_each_with(&files.folders, new_room, |room, (folder, rules)| {
+            if folder.path.split('/').any(looks_vendored) {
+                return;
+            }
             let mut due = folder.entries.iter().filter(is_due).peekable();
             let open = |_| OpenFolder::at(self.root.path().join(&folder.path)).ok();
             let Some(open) = due.peek().and_then(open) else {
@@ -97,11 +102,14 @@ fn read_into<'a>(
 ) -> Option<&'a [u8]> {
     let (mut file, mut length) = (folder.open(name).ok()?, 0);
     loop {
-        match file.read(&mut room[length..]) {
-            Ok(0) => return (length as u64 <= limit).then_some(&room[..length]),
-            Ok(more) => length += more,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(_) => return None,
+        let more = match file.read(&mut room[length..]) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            more => more.ok()?,
+        };
+        length += more;
+        // A file system stops short only at the end of a file or of a block. That saves a second read.
+        if more == 0 || length < room.len() && length % BLOCK_BYTES != 0 {
+            return (length as u64 <= limit).then_some(&room[..length]);
         }
         if length == room.len() {
             let size = file.metadata().ok()?.len().max(length as u64);

@@ -46,8 +46,13 @@ impl Commits {
             }
         }
         add_files(git, &mut by_id)?;
-        refuse_long(git, &mut by_id)?;
         Ok(Commits { ids, by_id })
+    }
+
+    /// For commits that are to be reviewed. It costs a diff of each.
+    pub fn without_long_ones(mut self, git: &Git<'_>) -> Result<Commits> {
+        refuse_long(git, &mut self.by_id)?;
+        Ok(self)
     }
 
     /// `role` names the commit in the reason why it cannot be used.

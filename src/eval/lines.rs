@@ -32,8 +32,13 @@ pub fn changed_by_fix(
     culprit: &Commit,
     fix: &Commit,
 ) -> Result<Vec<Span>, String> {
-    let mut spans = Vec::new();
-    for (written, fixed) in pairs(culprit, fix) {
+    let (mut spans, mut best, mut pairs) = (Vec::new(), None, pairs(culprit, fix));
+    pairs.sort_by_cached_key(|(written, _)| Role::of(written.path.as_str()));
+    for (written, fixed) in pairs {
+        let role = Role::of(written.path.as_str());
+        if best.is_some_and(|best| best < role) {
+            break;
+        }
         let ([before, after], [broken, mended]) =
             (texts(objects, written)?, texts(objects, fixed)?);
         let [before, after, broken, mended] =
@@ -42,10 +47,8 @@ pub fn changed_by_fix(
         let changed = differing(&broken, &mended).into_iter();
         let changed = changed.filter_map(|line| kept[line].filter(|it| own.contains(it)));
         spans.extend(as_spans(&written.path, changed.collect()));
+        best = Some(role).filter(|_| !spans.is_empty());
     }
-    let role = |span: &Span| Role::of(span.file.as_str());
-    let best = spans.iter().map(role).min();
-    spans.retain(|span| Some(role(span)) == best);
     match best {
         None => Err("the fix changes no line that the culprit wrote".to_owned()),
         Some(Role::Changelog | Role::Vendored | Role::Generated) => Err(

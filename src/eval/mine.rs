@@ -20,6 +20,8 @@ use crate::usage;
 /// So many fixes are traced together, and a limit is looked at in between.
 const BATCH: usize = 2000;
 const BATCH_FOR_EACH_WANTED: usize = 4;
+/// A batch is traced in so many parts side by side. Each takes a dozen git processes.
+const PARTS: usize = 8;
 
 pub struct Mining {
     /// The commit whose history is read.
@@ -49,7 +51,11 @@ pub fn mine(root: &Root, mining: &Mining) -> Result<Cases> {
     let (mut cases, mut skipped, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     let batch = mining.most.saturating_mul(BATCH_FOR_EACH_WANTED);
     for leads in leads.chunks(batch.clamp(1, BATCH)) {
-        for traced in trace(&git, leads)? {
+        let parts = Vec::from_iter(leads.chunks(leads.len().div_ceil(PARTS)));
+        let parts: Result<Vec<_>> = parallel::map_slow(&parts, |part| trace(&git, part))
+            .into_iter()
+            .collect();
+        for traced in parts?.into_iter().flatten() {
             match traced {
                 _ if cases.len() == mining.most => return Ok(Cases::new(cases, skipped)),
                 // A fix that was picked onto two branches is one bug.
@@ -110,11 +116,12 @@ fn leads(git: &Git<'_>, tip: &str, with_blame: bool) -> Result<Vec<Lead>> {
 
 fn trace(git: &Git<'_>, leads: &[Lead]) -> Result<Vec<Result<Case, Skipped>>> {
     let fixes = Commits::read(git, leads.iter().map(|lead| lead.fix.as_str()))?;
-    let names = parallel::map_slow(leads, |lead| match &lead.culprit {
+    let names = Vec::from_iter(leads.iter().map(|lead| match &lead.culprit {
         Some(name) => Ok(name.clone()),
         None => blame::culprit_of(git, fixes.get("fix", &lead.fix)?),
-    });
-    let culprits = Commits::read(git, names.iter().flatten().map(String::as_str))?;
+    }));
+    let culprits =
+        Commits::read(git, names.iter().flatten().map(String::as_str))?.without_long_ones(git)?;
     let mut objects = Objects::new(git);
     let mut traced = Vec::new();
     for (lead, name) in leads.iter().zip(names) {

@@ -64,7 +64,7 @@ pub fn trials(
         let names = cases
             .iter()
             .flat_map(|it| it.fix.iter().chain([&it.culprit]));
-        let commits = Commits::read(&git, names.map(String::as_str))?;
+        let commits = Commits::read(&git, names.map(String::as_str))?.without_long_ones(&git)?;
         let mut objects = Objects::new(&git);
         for case in cases {
             let trial = check(case, &git, &commits, has_a_judge)

@@ -161,9 +161,7 @@ impl<'a> Wanted<'a> {
     }
 
     pub fn may_be_in(&self, path: &str) -> bool {
-        self.families.contains(family(path))
-            && (self.has_far_names || self.is_near(path))
-            && Role::of(path).is_code()
+        self.families.contains(family(path)) && (self.has_far_names || self.is_near(path))
     }
 
     /// Whether a name that is not far may be used there.
@@ -185,7 +183,7 @@ impl<'a> Wanted<'a> {
                 .others
                 .find(text, |number, at| found.push((number, 0, at)));
         }
-        if found.is_empty() || is_generated(text) {
+        if found.is_empty() || !Role::of(path).is_code() || is_generated(text) {
             return Vec::new();
         }
         found.sort_unstable_by_key(|&(_, _, at)| at);

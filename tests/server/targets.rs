@@ -296,3 +296,20 @@ fn an_edit_skips_a_binary_file_that_is_alone_in_its_folder() {
         "{warning}"
     );
 }
+
+#[test]
+fn without_a_folder_a_selection_in_a_file_is_sent_without_its_neighbours() {
+    let world = cart();
+    world.write("diary.txt", "The total of my private cart.\n");
+    let ann = world.tool("ann").always(reply(&[]));
+    let mut editor = LspClient::start_with(&world, without_a_folder());
+    editor.open("cart.py");
+    let argument = json!({"uri": editor.uri("cart.py"), "range": editor.range_of("cart.py", SKIP)});
+    let analysis = run(&mut editor, "moot.analyzeSelection", argument);
+    ends(&editor, &analysis, "done");
+    let prompt = ann.calls().remove(0).prompt;
+    assert!(
+        prompt.contains(SKIP) && !prompt.contains("diary"),
+        "{prompt}"
+    );
+}

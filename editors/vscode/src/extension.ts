@@ -93,7 +93,11 @@ const contextKeys = new Map<string, boolean>();
 
 function updateContextKeys(runs: Runs): void {
   const active = runs.active();
-  const keys = { "moot.running": active.length > 0, "moot.calling": active.some((run) => callsBegun(run) > 0), "moot.waiting": active.some(({ state }) => state === "waiting") };
+  const keys = {
+    "moot.running": active.length > 0,
+    "moot.calling": active.some((run) => callsBegun(run) > 0),
+    "moot.waiting": active.some(({ state }) => state === "waiting"),
+  };
   for (const [key, value] of Object.entries(keys)) {
     if (contextKeys.get(key) !== value) void vscode.commands.executeCommand("setContext", key, value);
     contextKeys.set(key, value);
