@@ -51,7 +51,7 @@ def profiled(binary: str, folder: Path, *arguments: str) -> list[str]:
 def idle_server(command: list[str], project: Path) -> None:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdin and server.stdout
-        capabilities = {"experimental": {"moot": {}}}
+        capabilities: dict[str, Any] = {"experimental": {"moot": {}}}
         document = {
             "uri": (project / "a.py").as_uri(),
             "languageId": "python",

@@ -23,7 +23,7 @@ pub enum Outcome {
     Change(Delivered),
     Dismissed(Vec<Finding>),
     Estimate(Estimate),
-    Evaluation(Evaluation),
+    Evaluation(Box<Evaluation>),
     Fixes(Fixes),
     /// A sentence, and no more.
     Notice(String),

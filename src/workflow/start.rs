@@ -173,7 +173,10 @@ fn dispatch<'a>(
         Request::Undo(request) => returning(Outcome::Change, apply::undo(run, request)),
         Request::FixFinding(request) => returning(Outcome::Fixes, fix::fix(run, request)),
         Request::ProveFinding(request) => returning(Outcome::Proof, prove::prove(run, request)),
-        Request::Evaluate(request) => returning(Outcome::Evaluation, eval::evaluate(run, request)),
+        Request::Evaluate(request) => returning(
+            |it| Outcome::Evaluation(Box::new(it)),
+            eval::evaluate(run, request),
+        ),
         Request::CheckSetup => returning(Outcome::Notice, setup::check(run)),
         Request::Dismiss(request) => returning(Outcome::Dismissed, triage::dismiss(run, request)),
         Request::Restore => returning(Outcome::Notice, triage::restore(run)),

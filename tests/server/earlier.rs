@@ -96,7 +96,7 @@ fn resume_means_the_failed_run_and_not_one_that_was_escaped() {
             &editor.request("moot/runs", json!({"all": true}))["runs"],
             "id"
         ),
-        [failed.clone()]
+        std::slice::from_ref(&failed)
     );
 
     let bare = run(&mut editor, "moot.resume", json!({}));

@@ -95,11 +95,12 @@ journey("every command has a label of its own, and a terminal finds moot", async
   await ui.type(">moot");
   await ui.option("moot: Analyze").waitFor();
   const labels = new Map<string | null, string>();
-  for (let seen = -1; labels.size > seen; await ui.press("PageDown", "PageDown")) {
+  for (let seen = -1; labels.size > seen;) {
     seen = labels.size;
     for (const row of await ui.quickInput.locator(".monaco-list-row").all()) {
       labels.set(await row.getAttribute("data-index"), await row.locator(".label-name").first().innerText());
     }
+    await ui.press("PageDown", "PageDown");
   }
   await ui.screenshot("palette");
   await ui.press("Escape");

@@ -109,7 +109,7 @@ pub fn answers_under(heading: &str, answers: &[(String, String)]) -> String {
     let given = answers.iter().filter(|(_, answer)| !answer.is_empty());
     listed(
         heading,
-        &Vec::from_iter(given.map(|(question, answer)| format!("{question} Answer: {answer}"))),
+        given.map(|(question, answer)| format!("{question} Answer: {answer}")),
     )
 }
 
