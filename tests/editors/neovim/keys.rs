@@ -4,8 +4,14 @@ use moot_test_support::Terminal;
 
 /// Presses the number in front of `option`, in moot's own window, once `question` is there.
 pub fn answer(terminal: &Terminal, question: &str, option: &str) {
-    let screen = terminal.wait_for(&format!("moot · {question} "));
-    terminal.press(&number_before(&screen, &format!(" {option}")));
+    let (title, option) = (format!("moot · {question} "), format!(" {option}"));
+    // The terminal may have drawn only the top of the window yet.
+    let screen = terminal.wait_until(&format!("{title}with{option}"), |screen| {
+        screen
+            .split_once(&title)
+            .is_some_and(|(_, window)| window.contains(&option))
+    });
+    terminal.press(&number_before(&screen, &option));
 }
 
 /// Takes a code action from Neovim's built-in list.
