@@ -4,6 +4,7 @@ mod action;
 mod formats;
 mod gitea;
 mod mock;
+mod neovim;
 mod posting;
 mod refusals;
 mod strangers;

@@ -3,17 +3,18 @@
 use anyhow::Result;
 
 use crate::call::{Redactor, Workspace};
-use crate::config::{Config, ProjectFiles, ToolKind, Unavailable};
+use crate::config::{Config, ProjectFiles, Tool, ToolKind, Unavailable};
 use crate::forge::Site;
 use crate::model::{Root, Seat, file_name};
 use crate::process::Git;
-use crate::run::Run;
+use crate::run::{Choice, PickMany, Run};
 use crate::text::{name_some, read_text};
 use crate::usage;
 
 const CONFIG: &str = ".moot/config.json";
+const WHY: &str = "a pull request is a stranger's text, and could steer a program on this machine";
 
-/// Gives the run the `base`'s config and rules, and no local program but those that were `named`.
+/// Gives the run the `base`'s config and rules, and no local program but those that the user names.
 pub async fn settle(run: &mut Run, site: &Site, base: &str, named: &[Seat]) -> Result<()> {
     let (base, tokens) = (base.to_owned(), site.variables_with_tokens());
     let load = move |Workspace { config, root, .. }: &Workspace| {
@@ -27,31 +28,50 @@ pub async fn settle(run: &mut Run, site: &Site, base: &str, named: &[Seat]) -> R
         .chain(config.warnings.clone())
         .for_each(|it| run.warn(&it));
 
+    let mut allowed = Vec::from_iter(named.iter().map(|seat| seat.tool.clone()));
+    let has_only_programs = config.usable().next().is_some() && config.usable().all(is_a_program);
+    if allowed.is_empty() && has_only_programs && run.is_attended() {
+        allowed = run.ask("programs", which_may_read(&config)).await?;
+    }
     let mut held_back = Vec::new();
     for tool in config.tools.iter_mut().filter(|it| it.is_usable()) {
         tool.withheld_env.clone_from(&tokens);
-        let is_named = named.iter().any(|seat| seat.tool == tool.name);
         // Being unavailable also keeps it from standing in for a seat that fails.
-        if !is_named && !matches!(tool.kind, ToolKind::Endpoint(_)) {
+        if is_a_program(tool) && !allowed.contains(&tool.name) {
             let reason = "it is a local program, and was not named in --tools";
             tool.unavailable = Some(Unavailable::Other(reason.to_owned()));
             held_back.push(tool.name.clone());
         }
     }
-    if let (Some(first), []) = (held_back.first(), named) {
-        let why = "a pull request is a stranger's text, and could steer a program on this machine";
+    if let (Some(first), []) = (held_back.first(), &allowed[..]) {
         let names = name_some(&held_back);
         if config.usable().next().is_none() {
             return Err(usage!(
-                "{why}. To let one review it, name it, as in `--tools {first}` (you have {names}). Or add an API endpoint with `moot init`"
+                "{WHY}. To let one review it, name it, as in `--tools {first}` (you have {names}). Or add an API endpoint with `moot init`"
             ));
         }
         run.note(&format!(
-            "Left out unless --tools names them: {names}, since {why}"
+            "Left out unless --tools names them: {names}, since {WHY}"
         ));
     }
     run.reconfigure(config, redactor);
     Ok(())
+}
+
+fn is_a_program(tool: &Tool) -> bool {
+    !matches!(tool.kind, ToolKind::Endpoint(_))
+}
+
+/// None starts ticked.
+fn which_may_read(config: &Config) -> PickMany<String> {
+    let option = |Tool { name, .. }: &Tool| {
+        (
+            name.clone(),
+            Choice::new(name, name, "It runs with your rights"),
+        )
+    };
+    let question = format!("Which tools may review it? Mind that {WHY}.");
+    PickMany::new("Tools", question, config.usable().map(option))
 }
 
 /// A config that git does not track is the user's own.
