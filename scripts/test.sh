@@ -76,6 +76,8 @@ suite_real() {
     scripts/sandbox.sh true
     scripts/install-tools.sh agents nvim helix emacs tmux packagers ripgrep pre-commit gitea github sarif llama test-model
     use_sandbox_for_cargo
+    # One wait can span four calls to a real model, on a machine that is busy.
+    export MOOT_TEST_DEADLINE=${MOOT_TEST_DEADLINE:-240}
     cargo test --locked --no-fail-fast ${cargo_args+"${cargo_args[@]}"} -- --ignored
 }
 

@@ -8,6 +8,7 @@ fn raises_and_upholds(world: &World, name: &str) -> Tool {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn one_model_in_two_seats_does_not_confirm_itself_in_any_mode() {
     for mode in [
         "parallel",

@@ -95,6 +95,7 @@ fn code_that_only_looks_damaged_is_kept() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_fix_that_would_damage_the_code_is_only_shown() {
     for fix in [
         "if not items:\n    return 0\n# ... existing checks unchanged ...",

@@ -81,6 +81,7 @@ fn a_test_that_passes_anyway_is_a_verdict_and_one_that_fails_with_the_fix_too_is
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn only_the_test_that_failed_may_be_the_one_that_passes() {
     const ADD: &str = "echo '[ $(double 5) = 10 ]' >>lib.sh";
     const MEND: &str = "sed -i 's/1 + 2/1 * 2/' lib.sh";

@@ -64,6 +64,7 @@ fn check(expected: &str, replies: &[&str]) {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_last_word_in_the_asked_shape_is_clean() {
     check(
         "done",
@@ -91,6 +92,7 @@ fn a_last_word_in_the_asked_shape_is_clean() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_draft_in_the_thinking_is_no_finding() {
     let draft = r#"{"summary": "Hm.", "findings": [$A]} No: item 0 is a header."#;
     let replies = [
@@ -117,6 +119,7 @@ fn a_draft_in_the_thinking_is_no_finding() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_seat_that_could_not_do_the_work_abstains() {
     check(
         "failed",
@@ -144,6 +147,7 @@ fn a_seat_that_could_not_do_the_work_abstains() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn anything_less_is_unreadable() {
     check(
         "unparsed",
@@ -235,6 +239,7 @@ fn what_is_lost_of_a_reply_is_said() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_severity_is_never_graver_than_it_was_said() {
     for (said, expected) in [
         ("CRITICAL", "done, critical T"),

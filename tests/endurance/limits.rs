@@ -49,6 +49,7 @@ fn a_huge_file_is_left_out() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_claim_that_is_made_thousands_of_times_is_one_finding() {
     let world = project();
     let mut looping = reply();

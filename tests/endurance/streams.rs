@@ -38,6 +38,7 @@ fn an_endpoints_damaged_events_do_not_hide_the_answer_after_them() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_finding_from_a_damaged_reply_sits_on_real_text() {
     let (world, mut random) = (project(), seeded());
     let file = world.root().join("reply");

@@ -80,6 +80,7 @@ fn findings_go_on_lines_of_the_diff_and_the_rest_into_the_summary() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_fresh_runner_reviews_only_the_new_push_and_marks_what_it_fixed() {
     for (kind, is_workflow) in [
         (Kind::GitHub, true),
@@ -134,6 +135,7 @@ fn a_fresh_runner_reviews_only_the_new_push_and_marks_what_it_fixed() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_force_push_that_moves_the_lines_repeats_no_comment() {
     for kind in BOTH {
         let (project, mock) = Project::on(kind, four_findings());
@@ -205,6 +207,7 @@ fn comments_that_the_forge_refuses_go_into_the_summary() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_review_that_somebody_else_has_posted_counts_for_nothing() {
     for (kind, is_workflow) in [
         (Kind::GitHub, true),
@@ -288,6 +291,7 @@ fn what_is_sent_to_github_fits_its_published_schema() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_comment_is_rewritten_when_its_status_changes() {
     for kind in BOTH {
         let (project, mock) = Project::on(kind, four_findings());

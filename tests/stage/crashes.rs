@@ -85,6 +85,7 @@ fn was_killed(output: &Output) -> bool {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_killed_apply_or_undo_leaves_all_or_nothing() {
     let rig = Rig::new();
     for (command, goal) in [("apply", true), ("undo", false)] {
@@ -109,6 +110,7 @@ fn a_killed_apply_or_undo_leaves_all_or_nothing() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test.sh"]
 fn a_killed_recovery_is_recovered_from() {
     let rig = Rig::new();
     let middle = rig.leave_half_done();
