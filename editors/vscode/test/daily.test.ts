@@ -95,7 +95,7 @@ journey("a kept change is picked from a list, and an undo in one file says what 
   await ui.command("moot: Apply Kept Changes…");
   await ui.question("Kept changes");
   await ui.screenshot("kept changes");
-  await ui.choose("Write: test_rates.py · Three.");
+  await ui.choose("Write: test_rates.py · The rate is 2 now");
   await ui.answer("Change", /^Apply$/);
   await ui.row(/^Apply, done$/).waitFor();
   assert.deepEqual([world.read("test_rates.py"), world.read("WHY.md")], ["RATE = 3\n", "Because.\n"]);
