@@ -97,6 +97,8 @@ export class Workbench {
     await title.or(this.invitation).first().waitFor();
     if (!(await title.isVisible())) await this.status("waiting for your answer").click();
     await title.waitFor();
+    // VS Code keeps a toast for a moment, and it must not pass for that of the next question.
+    await this.invitation.waitFor({ state: "detached" });
   }
 
   /** All at once, so that no suggestion for a part of it is shown. */
