@@ -23,7 +23,7 @@ const journey = journeysIn(world, { settings: { "moot.codeActions": ["debate", "
 
 const code = (ui: Workbench, text: string) => ui.editor.locator(".view-line", { hasText: text });
 
-journey("a debate on a selection streams, squiggles, and its fix applies", async (ui) => {
+journey("a debate from the light bulb streams, squiggles, and its fix applies", async (ui) => {
   const verdicts = challenge.verdicts.map((verdict) => ({ ...verdict, reason: `${verdict.reason} ${markup}` }));
   world.script({
     propose: { say: proposal },
@@ -31,7 +31,7 @@ journey("a debate on a selection streams, squiggles, and its fix applies", async
     defend: { say: defence },
   });
   await ui.selectLines(lineOf("def coupon_percent"), lineOf("return total if"));
-  await ui.press("Alt+m", "d");
+  await ui.codeAction("Debate this code");
 
   const transcript = await ui.webview("transcript");
   await transcript.locator("section.running", { hasText: /bob.*Two of the three hold/ }).waitFor();

@@ -10,13 +10,20 @@ import {
   type InitializeParams,
 } from "vscode-languageclient/node";
 import { fail, inform, warn } from "../notify.ts";
+import type { LastingActions } from "./actions.ts";
 
 /** One `moot lsp` process. It is never restarted: `onExit` is told if it ends unasked. */
 export class Client extends LanguageClient {
   /** Fires when the user sends a command, whether from a menu, a light bulb or a lens. */
   readonly onCommand: vscode.Event<void>;
 
-  constructor(binary: string, settings: object, log: vscode.LogOutputChannel, onExit: () => void) {
+  constructor(
+    binary: string,
+    settings: object,
+    log: vscode.LogOutputChannel,
+    actions: LastingActions,
+    onExit: () => void,
+  ) {
     const commandSent = new vscode.EventEmitter<void>();
     super(
       "moot",
@@ -31,6 +38,11 @@ export class Client extends LanguageClient {
         initializationFailedHandler: () => false,
         markdown: { isTrusted: false, supportHtml: false },
         middleware: {
+          provideCodeActions: async (document, range, context, token, next) => {
+            const offered = await next(document, range, context, token);
+            for (const action of offered ?? []) actions.keep(action);
+            return offered;
+          },
           sendRequest: (type, params, token, next) => {
             if ((typeof type === "string" ? type : type.method) === ExecuteCommandRequest.method) commandSent.fire();
             return next(type, params, token);

@@ -9,6 +9,7 @@ import {
 import { fail, warn, type Actions } from "../notify.ts";
 import type { CommandArguments } from "../protocol.ts";
 import { errorMessage } from "../text.ts";
+import { LastingActions } from "./actions.ts";
 import { findBinary } from "./binary.ts";
 import { Client } from "./client.ts";
 import { Keys } from "./keys.ts";
@@ -35,9 +36,11 @@ export class Server {
   private crashes: number[] = [];
 
   private readonly keys: Keys;
+  private readonly actions = new LastingActions();
 
   constructor(private readonly context: vscode.ExtensionContext) {
     this.keys = new Keys(context.secrets);
+    context.subscriptions.push(this.actions);
     // Another window may have stored a key.
     context.subscriptions.push(context.secrets.onDidChange(() => this.sendSettings()));
   }
@@ -124,7 +127,7 @@ export class Server {
       const binary = findBinary(binarySetting(), this.context.extensionPath);
       this.offerInTerminals(binary);
       this.log.info(`Starting ${binary}`);
-      const client: Client = new Client(binary, await this.settings(), this.log, () => {
+      const client: Client = new Client(binary, await this.settings(), this.log, this.actions, () => {
         if (this.client === client) this.crashed();
       });
       this.created.fire(client);

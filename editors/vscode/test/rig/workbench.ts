@@ -60,7 +60,7 @@ export class Workbench {
     return this.page.locator(".statusbar-item", { hasText: text });
   }
 
-  /** Selects in one step, and leaves the cursor on the first line. So VS Code asks for code actions only once. */
+  /** Selects in one step, and leaves the cursor on the first line. */
   async selectLines(first: number, last: number): Promise<void> {
     await this.goTo(last);
     await this.press("End", "Control+k", "Control+b");
@@ -70,10 +70,7 @@ export class Workbench {
     await this.position(" selected)").waitFor();
   }
 
-  /**
-   * Opens the light bulb and chooses an action. Until the bulb has come to the cursor it stands for an earlier
-   * selection, and VS Code silently drops an action of that menu once the new ones have arrived.
-   */
+  /** Opens the light bulb and chooses an action. Until the bulb has come to the cursor it stands for an earlier selection. */
   async codeAction(title: string): Promise<void> {
     const bulb = this.editor.locator(".lightBulbWidget:visible, [class*=codicon-gutter-lightbulb]").first();
     const cursor = this.editor.locator(".cursors-layer .cursor").first();
