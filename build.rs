@@ -16,7 +16,11 @@ fn main() {
         target if target == "x86_64-unknown-linux-gnu" => {
             // It puts the code that always runs side by side, so that a process maps less of the binary.
             let script = format!("-T{}/link/hot-code.ld", variable("CARGO_MANIFEST_DIR"));
-            Some(script).filter(|_| has_usual_linker && variable("PROFILE") == "release")
+            match variable("PROFILE").as_str() {
+                "release" => Some(script).filter(|_| has_usual_linker),
+                // The tests start a debug build thousands of times. At a fixed address it has nothing to relocate.
+                _ => Some("-no-pie".to_owned()).filter(|_| has_usual_linker),
+            }
         }
         _ => None,
     };

@@ -43,7 +43,7 @@ fn linux() -> Vec<Figure> {
         peak = finished.peak_memory.max(peak);
         finished.time
     };
-    let times = interleaved(7, ours, || run(search().current_dir(linux_tree())).time);
+    let times = interleaved(21, ours, || run(search().current_dir(linux_tree())).time);
     vec![
         Figure::ratio(
             "`moot review --dry-run` of 20 files in Linux",

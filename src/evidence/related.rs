@@ -13,6 +13,7 @@ use super::search::search;
 use super::wanted::LONGEST_LINE;
 use crate::context::{FileList, Scope, mask_private_keys};
 use crate::model::RelPath;
+use crate::process::parallel::map_slow;
 use crate::text::plain_name;
 
 const LINES_ABOVE: usize = 3;
@@ -45,7 +46,7 @@ pub fn related(
             .collect();
         excerpts(shard, &choices, &texts, most_bytes_each)
     };
-    shards.iter().map(of_shard).collect()
+    map_slow(shards, of_shard)
 }
 
 fn read(scope: &Scope, path: &str) -> Option<Arc<str>> {

@@ -138,10 +138,7 @@ impl fmt::Display for RelPath {
 
 /// The last part of a path that is joined by `/`.
 pub fn file_name(path: &str) -> &str {
-    &path[path
-        .bytes()
-        .rposition(|byte| byte == b'/')
-        .map_or(0, |slash| slash + 1)..]
+    &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..]
 }
 
 /// The starts of a path that is joined by `/`, from the top down, without the root and the path itself.

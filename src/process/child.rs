@@ -101,13 +101,8 @@ impl Child {
         }
         // The arguments and the environment may hold keys.
         debug!(program = ?launch.program, folder = ?launch.cwd, ?bounds, "starting a program");
-        let (tree, (stdin, stdout, stderr)) = Tree::spawn(launch).with_context(|| {
-            format!(
-                "cannot start {} in {}",
-                launch.program.display(),
-                launch.cwd.display()
-            )
-        })?;
+        let (tree, (stdin, stdout, stderr)) =
+            Tree::spawn(launch).with_context(|| launch.cannot_start())?;
         Ok(Child {
             tree,
             stdin: Some(stdin),

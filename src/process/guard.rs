@@ -1,12 +1,12 @@
 //! A small second moot process that stands between moot and each child, and outlives neither.
 //!
 //! Only another process can clean up after moot's SIGKILL. The guard reads a pipe, the lifeline,
-//! whose other end moot holds: a byte asks the child to stop, and the end of the pipe kills it. On
-//! Linux the guard is a subreaper, so it also inherits descendants that left the process group.
+//! whose other end moot holds. Its first line says what to start, so a guard can load before that is
+//! known. Then a byte asks the child to stop, and the end of the pipe kills it. On Linux the guard
+//! is a subreaper, so it also inherits descendants that left the process group.
 
-use std::ffi::OsString;
 use std::fs::{DirEntry, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -18,6 +18,8 @@ use rustix::process::{
     Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, setsid, wait,
 };
 
+use super::Launch;
+
 pub(super) const ARGUMENT: &str = "__guard";
 
 /// Time for an agent to save its session and stop its own helpers.
@@ -26,7 +28,7 @@ const GRACE: Duration = Duration::from_millis(300);
 /// A process that became another user's cannot be killed, and must not hold up the call.
 const LONGEST_SWEEP: Duration = Duration::from_secs(5);
 
-/// Does not return if this process was started as `moot __guard LIFELINE NAMESPACES FOLDER PROGRAM ARGS…`.
+/// Does not return if this process was started as `moot __guard LIFELINE`.
 pub fn act_as_guard_if_asked() {
     let mut args = std::env::args_os().skip(1);
     if args.next().is_none_or(|first| first != ARGUMENT) {
@@ -35,18 +37,30 @@ pub fn act_as_guard_if_asked() {
     let lifeline = args
         .next()
         .and_then(|number| number.to_str()?.parse::<RawFd>().ok());
-    let (Some(lifeline @ 3..), Some(namespaces), Some(folder), Some(program)) =
-        (lifeline, args.next(), args.next(), args.next())
-    else {
+    let (Some(lifeline @ 3..), None) = (lifeline, args.next()) else {
         return;
     };
-    let code = enter(&namespaces, &folder)
-        .and_then(|()| guard(lifeline, &program, args))
-        .unwrap_or_else(|error| {
-            _ = writeln!(io::stderr(), "cannot start {}: {error}", program.display());
-            127
-        });
+    // SAFETY: moot opened this descriptor for the guard alone, and nothing else here uses it.
+    #[allow(unsafe_code)]
+    let mut lifeline = BufReader::new(unsafe { File::from_raw_fd(lifeline) });
+    // Out of reach of signals for moot's group, and the child cannot take over the terminal.
+    _ = setsid();
+    survive_polite_signals();
+    let Some(launch) = read_launch(&mut lifeline) else {
+        std::process::exit(0)
+    };
+    let code = guard(lifeline, &launch).unwrap_or_else(|error| {
+        _ = writeln!(io::stderr(), "{}: {error}", launch.cannot_start());
+        127
+    });
     std::process::exit(code)
+}
+
+/// `None` if moot had no use for this guard.
+fn read_launch(lifeline: &mut impl BufRead) -> Option<Launch> {
+    let mut line = String::new();
+    lifeline.read_line(&mut line).ok()?;
+    serde_json::from_str(&line).ok()
 }
 
 pub(super) fn code_for_signal(signal: Option<i32>) -> i32 {
@@ -54,36 +68,21 @@ pub(super) fn code_for_signal(signal: Option<i32>) -> i32 {
 }
 
 /// Only a process without threads can enter a namespace, and the guard is one until its child has started.
-fn enter(namespaces: &OsString, folder: &OsString) -> io::Result<()> {
-    if namespaces.is_empty() {
-        return Ok(());
-    }
-    #[cfg(target_os = "linux")]
-    for namespace in std::env::split_paths(namespaces)
-        .map(File::open)
-        .collect::<io::Result<Vec<_>>>()?
-    {
+#[cfg(target_os = "linux")]
+fn enter(namespaces: &[std::path::PathBuf]) -> io::Result<()> {
+    let files = namespaces.iter().map(File::open);
+    for namespace in files.collect::<io::Result<Vec<_>>>()? {
         rustix::thread::move_into_link_name_space(std::os::fd::AsFd::as_fd(&namespace), None)?;
     }
-    std::env::set_current_dir(folder)
+    Ok(())
 }
 
-fn guard(
-    lifeline: RawFd,
-    program: &OsString,
-    args: impl Iterator<Item = OsString>,
-) -> io::Result<i32> {
-    // SAFETY: moot opened this descriptor for the guard alone, and nothing else here uses it.
-    #[allow(unsafe_code)]
-    let lifeline = unsafe { File::from_raw_fd(lifeline) };
-    fcntl_setfd(&lifeline, FdFlags::CLOEXEC)?;
-    // Out of reach of signals for moot's group, and the child cannot take over the terminal.
-    _ = setsid();
-    survive_polite_signals();
-    let mut command = Command::new(program);
-    command.args(args).process_group(0);
+fn guard(lifeline: BufReader<File>, launch: &Launch) -> io::Result<i32> {
+    fcntl_setfd(lifeline.get_ref(), FdFlags::CLOEXEC)?;
+    let mut command = launch.command(&launch.program);
+    command.args(&launch.args).process_group(0);
     #[cfg(target_os = "linux")]
-    adopt_descendants(&mut command)?;
+    enter(&launch.namespaces).and_then(|()| adopt_descendants(&mut command))?;
     let child = Pid::from_child(&command.spawn()?);
     thread::spawn(move || obey(lifeline, child));
     let code = wait_for(child);
@@ -111,7 +110,7 @@ fn adopt_descendants(command: &mut Command) -> io::Result<()> {
     Ok(())
 }
 
-fn obey(mut lifeline: File, child: Pid) {
+fn obey(mut lifeline: impl Read, child: Pid) {
     if lifeline.read_exact(&mut [0]).is_ok() {
         // An agent's commands go first. An agent that ends kills their sandbox outright, which then
         // leaves its mount points behind.

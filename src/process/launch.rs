@@ -2,14 +2,16 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::Command;
 
-use tokio::process::Command;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {
+    #[serde(with = "any_path")]
     pub program: PathBuf,
     pub args: Vec<OsString>,
+    #[serde(with = "any_path")]
     pub cwd: PathBuf,
     /// Applied in order on top of the user's environment; `None` removes a variable.
     pub env: Vec<(OsString, Option<OsString>)>,
@@ -54,18 +56,16 @@ impl Launch {
         self
     }
 
-    /// A command for `program` with this launch's folder and environment, and all three streams piped.
-    pub(super) fn piped_command(&self, program: &Path) -> Command {
+    /// The start of an error message.
+    pub(super) fn cannot_start(&self) -> String {
+        let (program, folder) = (self.program.display(), self.cwd.display());
+        format!("cannot start {program} in {folder}")
+    }
+
+    /// A command for `program` with this launch's folder and environment.
+    pub(super) fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(if self.namespaces.is_empty() {
-            &self.cwd
-        } else {
-            Path::new("/")
-        });
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.current_dir(&self.cwd);
         // Some programs believe an inherited `PWD` over their real folder.
         command.env("PWD", &self.cwd);
         for (name, value) in &self.env {
@@ -75,5 +75,18 @@ impl Launch {
             };
         }
         command
+    }
+}
+
+/// serde's own form for a path refuses one that is not UTF-8.
+mod any_path {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str().serialize(to)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<PathBuf, D::Error> {
+        OsString::deserialize(from).map(PathBuf::from)
     }
 }

@@ -30,6 +30,7 @@ pub use git::Git;
 pub use guard::act_as_guard_if_asked;
 pub use launch::Launch;
 pub use tail::Tail;
+pub use tree::with_a_guard_ready;
 
 /// Runs a program with no input, and keeps the end of what it prints.
 pub async fn capture(

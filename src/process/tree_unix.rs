@@ -1,9 +1,11 @@
 //! A child and its descendants, held through a [guard](super::guard).
 
+use std::cell::Cell;
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
+use std::process::Stdio;
 
 use parking_lot::Mutex;
 use rustix::io::{FdFlags, fcntl_setfd};
@@ -19,25 +21,40 @@ pub struct Tree {
 
 pub type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
+tokio::task_local! {
+    static READY: Cell<Option<Tree>>;
+}
+
+/// Starts a guard now, for the first program that `work` starts. It then loads while that is being prepared.
+pub async fn with_a_guard_ready<T>(work: impl Future<Output = T>) -> T {
+    READY.scope(Cell::new(Tree::empty().ok()), work).await
+}
+
 impl Tree {
     pub fn spawn(launch: &Launch) -> io::Result<(Tree, Pipes)> {
-        let (watched, lifeline) = io::pipe()?;
-        let mut command = launch.piped_command(&own_executable()?);
-        command
-            .arg0("moot")
-            .arg(guard::ARGUMENT)
-            .arg(watched.as_raw_fd().to_string());
-        command
-            .arg(std::env::join_paths(&launch.namespaces).map_err(io::Error::other)?)
-            .arg(&launch.cwd);
-        command.arg(&launch.program).args(&launch.args);
-        let mut guard = spawn_with(&mut command, watched)?;
+        let ready = READY.try_with(Cell::take).ok().flatten();
+        let mut tree = ready.map_or_else(Tree::empty, Ok)?;
+        let line = serde_json::to_string(launch)? + "\n";
+        tree.lifeline.write_all(line.as_bytes())?;
+        let guard = &mut tree.guard;
         match (guard.stdin.take(), guard.stdout.take(), guard.stderr.take()) {
-            (Some(stdin), Some(stdout), Some(stderr)) => {
-                Ok((Tree { guard, lifeline }, (stdin, stdout, stderr)))
-            }
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok((tree, (stdin, stdout, stderr))),
             _ => Err(io::ErrorKind::NotConnected.into()),
         }
+    }
+
+    /// A guard that waits to be told what to start.
+    fn empty() -> io::Result<Tree> {
+        let (watched, lifeline) = io::pipe()?;
+        let mut command = Command::new(own_executable()?);
+        command
+            .arg0("moot")
+            .args([guard::ARGUMENT, &watched.as_raw_fd().to_string()])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let guard = spawn_with(&mut command, watched)?;
+        Ok(Tree { guard, lifeline })
     }
 
     /// The child's exit code, once its descendants are gone too.

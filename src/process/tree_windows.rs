@@ -2,15 +2,21 @@
 
 use std::io;
 use std::path::Path;
+use std::process::Stdio;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use super::{Launch, npm_shim};
 
 pub struct Tree(Box<dyn ChildWrapper>);
 
 pub type Pipes = (ChildStdin, ChildStdout, ChildStderr);
+
+/// A job object needs no guard.
+pub async fn with_a_guard_ready<T>(work: impl Future<Output = T>) -> T {
+    work.await
+}
 
 impl Tree {
     pub fn spawn(launch: &Launch) -> io::Result<(Tree, Pipes)> {
@@ -19,7 +25,11 @@ impl Tree {
         let found = which::which_in(&launch.program, std::env::var_os("PATH"), &launch.cwd);
         let found = found.unwrap_or_else(|_| launch.program.clone());
         let (program, script) = npm_shim::behind(&found).unwrap_or((found, None));
-        let mut command = launch.piped_command(&program);
+        let mut command = Command::from(launch.command(&program));
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         if launch.program == Path::new("cmd.exe") {
             // A shell command is already in the shell's own quoting.
             launch.args.iter().for_each(|arg| _ = command.raw_arg(arg));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::call::{CallOutcome, CallRequest};
 use crate::delivery::{CheckResult, Work, announce_first_write, deliver, keep, verify};
 use crate::model::{ChangeSet, Permission, Seat};
-use crate::process::blocking;
+use crate::process::{blocking, with_a_guard_ready};
 use crate::run::{Failure, Run};
 use crate::stage::Applied;
 
@@ -44,11 +44,8 @@ pub async fn call(
     if request.permission == Permission::Write {
         announce_first_write(run).await?;
     }
-    let outcome = run
-        .call("call", "Call", request.clone())
-        .attempt()
-        .await?
-        .outcome;
+    let call = run.call("call", "Call", request.clone());
+    let outcome = with_a_guard_ready(call.attempt()).await?.outcome;
     let on_answer = on_answer.clone();
     let outcome = blocking(move || {
         on_answer(&outcome);
