@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::config::{Config, KeySource, Tool, ToolKind};
-use crate::text::read_text;
+use crate::text::{REDACTED, read_text};
 use crate::tool::environment;
 
 #[derive(Clone)]
@@ -14,8 +14,6 @@ pub struct Redactor {
     /// Longest first, since one may contain another.
     keys: Vec<String>,
 }
-
-const MARK: &str = "[redacted]";
 
 /// Shorter values are placeholders or plain words, and replacing them would garble code.
 const SHORTEST_NAMED_KEY: usize = 8;
@@ -81,7 +79,7 @@ impl Redactor {
         self.keys
             .iter()
             .fold(text.into(), |text, key| match text.contains(key.as_str()) {
-                true => text.replace(key, MARK).into(),
+                true => text.replace(key, REDACTED).into(),
                 false => text,
             })
     }
@@ -96,7 +94,7 @@ impl Redactor {
             let kept = starts
                 .filter_map(|start| part.strip_suffix('…')?.strip_suffix(start))
                 .min_by_key(|kept| kept.len());
-            kept.map_or_else(|| part.to_owned(), |kept| format!("{kept}{MARK}"))
+            kept.map_or_else(|| part.to_owned(), |kept| format!("{kept}{REDACTED}"))
         };
         self.clean(text)
             .split_inclusive('…')

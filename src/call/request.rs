@@ -33,6 +33,9 @@ pub struct CallRequest {
     pub id: Option<CallId>,
     /// It is this seat's to answer, or nobody's.
     pub no_fallback: bool,
+    /// All seats of its discussion. A tool that stands in, and has no primary model, takes the model of
+    /// its seat. Its default could be that same model under another name, and would then agree with itself.
+    pub seated: Vec<Seat>,
     pub review: Option<ReviewTarget>,
 }
 

@@ -62,7 +62,13 @@ pub fn in_order(
             .skip_while(|other| other.name != tool.name)
             .skip(1)
             .take(able.len() - 1);
-        seats.extend(others.map(|other| seat(other, other.primary_model.as_ref())));
+        seats.extend(others.map(|other| {
+            let seated = request.seated.iter().filter(|it| it.tool == other.name);
+            let model = seated
+                .map(|it| it.model.as_ref())
+                .min_by_key(Option::is_some);
+            seat(other, other.primary_model.as_ref().or(model.flatten()))
+        }));
     }
     Ok(seats)
 }

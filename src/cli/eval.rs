@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Exit;
-use super::flags::Place;
+use super::flags::{Place, Seats};
 use super::outcome::{Output, Prose};
 use crate::eval::{self, Cases, Mining};
 use crate::model::{Root, Seat};
@@ -53,14 +53,8 @@ struct Mine {
 struct Run {
     /// Cases, as `moot eval mine` prints them
     file: PathBuf,
-    /// The seats, each `tool` or `tool:model` [default: the topmost tools]
-    #[arg(
-        long,
-        visible_alias = "tool",
-        value_name = "A,B",
-        value_delimiter = ','
-    )]
-    tools: Vec<String>,
+    #[command(flatten)]
+    seats: Seats,
     /// Have this seat say whether a finding describes the bug, in place of comparing lines
     #[arg(long, value_name = "SEAT")]
     judge: Option<String>,
@@ -115,10 +109,9 @@ fn mine(arguments: Mine) -> Result<Exit> {
 }
 
 fn evaluate(arguments: Run) -> Result<Exit> {
-    let seats = arguments.tools.iter().filter(|it| !it.trim().is_empty());
     let request = Evaluate {
         cases: Cases::read(&arguments.file)?,
-        tools: seats.map(|it| Seat::from(it.as_str())).collect(),
+        tools: arguments.seats.parse(),
         judge: arguments.judge.map(Seat::from),
         limit: arguments.limit.map(NonZeroUsize::get),
     };

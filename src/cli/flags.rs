@@ -28,7 +28,7 @@ pub struct Place {
 }
 
 #[derive(clap::Args)]
-pub struct Common {
+pub struct Seats {
     /// The seats, each `tool` or `tool:model` [default: the topmost tools]
     #[arg(
         long,
@@ -37,6 +37,19 @@ pub struct Common {
         value_delimiter = ','
     )]
     tools: Vec<String>,
+}
+
+impl Seats {
+    pub fn parse(&self) -> Vec<Seat> {
+        let named = self.tools.iter().filter(|seat| !seat.trim().is_empty());
+        named.map(|seat| Seat::from(seat.as_str())).collect()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Common {
+    #[command(flatten)]
+    seats: Seats,
     /// Files to look at: `@src/**/*.rs`, `@src/a.rs:10-40`
     #[arg(long, value_name = "@PATTERN")]
     context: Vec<String>,
@@ -75,11 +88,10 @@ impl Place {
 impl Common {
     /// `words` make the task.
     pub fn parse(self, words: &[String]) -> Result<(RunOptions, Assignment)> {
-        let seats = self.tools.iter().filter(|seat| !seat.trim().is_empty());
         let assignment = Assignment {
             task: Some(words.join(" ")).filter(|task| !task.trim().is_empty()),
             context: ContextSpec::of(patterns(&self.context)),
-            tools: seats.map(|seat| Seat::from(seat.as_str())).collect(),
+            tools: self.seats.parse(),
             rule: self.rule,
         };
         let options = RunOptions {

@@ -185,9 +185,11 @@ fn dispatch(command: Command) -> Result<Exit> {
 
 fn start_logging() {
     use tracing_subscriber::{filter::Targets, prelude::*};
-    let asked = std::env::var("MOOT_LOG")
-        .ok()
-        .and_then(|filter| filter.parse::<Targets>().ok());
+    let asked = std::env::var("MOOT_LOG").ok().and_then(|filter| {
+        let advice = "MOOT_LOG is ignored. It takes a filter such as moot=debug";
+        let parsed = filter.parse::<Targets>();
+        parsed.inspect_err(|_| terminal::warn(advice)).ok()
+    });
     let filter = asked.unwrap_or_else(|| Targets::new().with_target("moot", tracing::Level::WARN));
     let to_stderr = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     tracing_subscriber::registry()

@@ -168,6 +168,7 @@ impl Output {
                 self.min_status.unwrap_or(Status::Disputed),
             ),
             (Outcome::Fixes(fixes), _) if fixes.has_failed() => Ok(Exit::Failed),
+            (Outcome::Answer(answer), _) if answer.cut_off => Ok(Exit::Failed),
             _ => Ok(Exit::Done),
         }
     }

@@ -111,7 +111,7 @@ impl Coverage {
     /// "12 files reviewed, 2 skipped, 3 missed".
     pub fn summary(&self) -> String {
         if self.0.is_empty() {
-            return "no file was named".to_owned();
+            return "no files".to_owned();
         }
         let mut parts = vec![format!(
             "{} reviewed",

@@ -1,11 +1,12 @@
 //! Has the host make an accepted change, asks what to do about a conflict, and tells what came of it.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use crate::finding::life;
-use crate::model::ChangeSet;
-use crate::run::{Landed, PickOne, Run};
+use crate::model::{ChangeSet, Root};
+use crate::run::{Landed, PickOne, Report, Run};
 use crate::stage::{self, Applied, Conflicted, Direction, Landing, OnConflict};
+use crate::text::markdown::fenced;
 use crate::text::{name_some, one_line};
 
 /// What became of a change set.
@@ -66,10 +67,11 @@ pub(super) async fn land(
             }
             Err(error) => error,
         };
-        let Some(conflicted) = error
-            .downcast_ref::<Conflicted>()
-            .filter(|_| run.is_attended())
-        else {
+        let conflicted = error.downcast_ref::<Conflicted>();
+        if conflicted.is_some_and(|it| !it.can_be_marked()) && Root::is_scratch(run.root().path()) {
+            return Err(show_stranded(run, changes).await?);
+        }
+        let Some(conflicted) = conflicted.filter(|_| run.is_attended()) else {
             return Err(error);
         };
         landing.on_conflict = match run.ask_afresh(about_conflict(conflicted, rerun)).await? {
@@ -79,6 +81,16 @@ pub(super) async fn land(
             AfterConflict::Rerun => return Ok(None),
         };
     }
+}
+
+/// No later command can reach the workspace of an untitled document that has gone. Returns the run's error.
+async fn show_stranded(run: &Run, changes: &ChangeSet) -> Result<anyhow::Error> {
+    let patch = fenced("diff", &stage::patch(changes));
+    let markdown = format!("# A change that was not applied\n\n{patch}\n");
+    run.show(Report::new("Change", markdown)).await?;
+    Ok(anyhow!(
+        "the untitled document was saved or closed meanwhile, so nothing was changed. This run's report has the change"
+    ))
 }
 
 /// Closes the findings that `done` was made for, or opens them again. The files have changed either way.

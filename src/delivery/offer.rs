@@ -7,7 +7,7 @@ use super::land::{Delivered, Rerun, land};
 use super::produce::produce;
 use super::revise::{can_revise, revise, take_left_out};
 use super::work::{CheckResult, Work, keep};
-use crate::model::{ChangeSet, Fault};
+use crate::model::{ChangeSet, Fault, Root};
 use crate::process::{blocking, dispose};
 use crate::run::{Choice, PickMany, PickOne, Run};
 use crate::stage::{self, Direction};
@@ -80,8 +80,13 @@ pub async fn deliver_as_revised(run: &Run, mut work: Work) -> Result<(Delivered,
                 continue;
             }
             Answered::Discarded => {
-                let message =
-                    format!("Nothing was changed. `moot apply {id}` still has the change.");
+                let message = match Root::is_scratch(run.root().path()) {
+                    true => "Nothing was changed. The change is kept while the document is open."
+                        .to_owned(),
+                    false => {
+                        format!("Nothing was changed. `moot apply {id}` still has the change.")
+                    }
+                };
                 break Delivered {
                     applied: None,
                     message,
@@ -108,10 +113,15 @@ pub async fn deliver_as_revised(run: &Run, mut work: Work) -> Result<(Delivered,
     Ok((delivered, work.changes))
 }
 
-/// Two changes to one file differ by what their authors said of them.
+/// Two changes to one file differ by what was asked for, and by what their authors said.
 fn title_of(run: &Run, work: &Work) -> String {
     let said = work.author.as_ref().map(|it| one_line(&it.answer, 80));
-    let parts = [run.title().to_string()].into_iter().chain(said);
+    let title = run.title();
+    let asked = run
+        .stated_task()
+        .filter(|it| title.subject != Some(one_line(it, 72)));
+    let asked = asked.map(|it| one_line(&it, 40));
+    let parts = [title.to_string()].into_iter().chain(asked).chain(said);
     let parts = parts.filter(|it| !it.is_empty());
     let redactor = &run.workspace().redactor;
     Vec::from_iter(parts.map(|it| redactor.clean_shortened(&it))).join(" · ")

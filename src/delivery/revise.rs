@@ -79,7 +79,16 @@ pub async fn revise(run: &Run, mut work: Work) -> Result<Work> {
             call: outcome.id.clone(),
             answer: String::new(),
         });
+        let earlier = work.changes.title.clone().unwrap_or_default();
         work.continue_with(outcome);
+        let wish_in_short = run
+            .workspace()
+            .redactor
+            .clean_shortened(&one_line(&wish, 40));
+        work.changes.title = Some(one_line(
+            &format!("Revised: {wish_in_short} · {earlier}"),
+            200,
+        ));
         if let Some((_, request)) = work.recipe.as_deref_mut() {
             request.prompt += &format!("The user has since added: {wish}\n");
         }

@@ -13,7 +13,7 @@ mod topic;
 mod turn;
 
 pub use material::{Material, ShownCode};
-pub use modes::{CHANGE_REVIEW, FILE_REVIEW, spec_of};
+pub use modes::{CHANGE_REVIEW, spec_for_a_change, spec_for_files, spec_of};
 pub use prompts::{describe, verdict_word};
 pub use publisher::{Publisher, ToHistory};
 pub use spec::ModeSpec;

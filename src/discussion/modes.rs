@@ -15,6 +15,22 @@ pub fn spec_of(mode: Mode) -> &'static ModeSpec {
     }
 }
 
+/// The form that `mode` takes in a review of files as they are.
+pub fn spec_for_files(mode: Mode) -> &'static ModeSpec {
+    match mode {
+        Mode::Panel => &FILE_REVIEW,
+        other => spec_of(other),
+    }
+}
+
+/// The form that `mode` takes in the review of a change.
+pub fn spec_for_a_change(mode: Mode) -> &'static ModeSpec {
+    match mode {
+        Mode::Panel => &CHANGE_REVIEW,
+        other => spec_of(other),
+    }
+}
+
 const ANALYZE: WaveSpec = WaveSpec {
     act: Act::Analyze,
     label: "Analyze",
@@ -214,7 +230,7 @@ const PANEL: ModeSpec = ModeSpec {
 };
 
 /// A panel on files as they are. One seat is enough for a review.
-pub const FILE_REVIEW: ModeSpec = ModeSpec {
+const FILE_REVIEW: ModeSpec = ModeSpec {
     seats: 1..=usize::MAX,
     ..PANEL
 };

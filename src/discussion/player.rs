@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
@@ -173,9 +173,13 @@ impl<'a> Player<'a> {
             if !wave.spec.needed || !answers.is_empty() {
                 return Ok(());
             }
-            let recovered = self.recover(wave, &mut calls).await;
-            recovered
-                .with_context(|| format!("no answer for the {} step", wave.spec.act.step()))?;
+            if let Err(error) = self.recover(wave, &mut calls).await {
+                let turns = &mut self.said.turns[before.turns.len()..];
+                turns.iter_mut().for_each(|it| it.stopped_the_run = true);
+                return Err(
+                    error.context(format!("no answer for the {} step", wave.spec.act.step()))
+                );
+            }
         }
     }
 
@@ -211,13 +215,14 @@ impl<'a> Player<'a> {
 
     /// After every seat has failed: readies them all for a retry, or the first for another tool.
     async fn recover(&self, wave: &Wave, calls: &mut [SeatCall<'a>]) -> Result<()> {
-        let errors = calls
-            .iter()
-            .filter_map(|call| call.outcome.as_ref()?.as_ref().err());
-        let reasons = errors
-            .map(|error| format!("{error:#}"))
-            .collect::<Vec<_>>()
-            .join("; ");
+        let reason = |call: &SeatCall<'_>| {
+            let error = call.outcome.as_ref()?.as_ref().err()?;
+            Some(match calls.len() {
+                1 => format!("{error:#}"),
+                _ => format!("seat {}: {error:#}", self.seating.names[call.seat]),
+            })
+        };
+        let reasons = Vec::from_iter(calls.iter().filter_map(reason)).join("\n");
         let requests: Vec<_> = calls.iter().map(|call| call.step.request()).collect();
         match self
             .run
@@ -325,6 +330,7 @@ impl<'a> Player<'a> {
         };
         let request = CallRequest {
             seat: Some(self.seating.seats[seat].clone()),
+            seated: self.seating.seats.clone(),
             context: CallContext::Shared(self.snapshot.clone()),
             ..prompts::request(&self.topic, &view)
         };
@@ -354,6 +360,9 @@ impl<'a> Player<'a> {
             text,
             flaw: None,
             claims: Vec::new(),
+            stopped_the_run: outcome
+                .as_ref()
+                .is_err_and(|it| Fault::of(it) != Fault::Failed),
         };
         let answer = match outcome {
             Ok(answer) => answer,

@@ -42,6 +42,12 @@ impl Bug {
     }
 }
 
+/// Only a culprit is reviewed, so only that may be too long.
+struct CaseCommits {
+    culprits: Commits,
+    fixes: Commits,
+}
+
 /// `root` is the repository of the cases that name none.
 pub fn trials(
     root: &Root,
@@ -61,10 +67,11 @@ pub fn trials(
             continue;
         };
         git.fetch_aside()?;
-        let names = cases
-            .iter()
-            .flat_map(|it| it.fix.iter().chain([&it.culprit]));
-        let commits = Commits::read(&git, names.map(String::as_str))?.without_long_ones(&git)?;
+        let culprits = cases.iter().map(|it| it.culprit.as_str());
+        let commits = CaseCommits {
+            culprits: Commits::read(&git, culprits)?.without_long_ones(&git)?,
+            fixes: Commits::read(&git, cases.iter().filter_map(|it| it.fix.as_deref()))?,
+        };
         let mut objects = Objects::new(&git);
         for case in cases {
             let trial = check(case, &git, &commits, has_a_judge)
@@ -85,16 +92,21 @@ pub fn trials(
 }
 
 /// A case that no seat could pass must not count as not found.
-fn check(case: &Case, git: &Git<'_>, commits: &Commits, has_a_judge: bool) -> Result<(), String> {
-    let culprit = &commits.get("culprit", &case.culprit)?.id;
+fn check(
+    case: &Case,
+    git: &Git<'_>,
+    commits: &CaseCommits,
+    has_a_judge: bool,
+) -> Result<(), String> {
+    let culprit = &commits.culprits.get("culprit", &case.culprit)?.id;
     let Some(name) = &case.fix else {
         return match has_a_judge && !case.good && case.about.is_none() {
             true => Err("a judge needs the case's `fix` or `about`".to_owned()),
             false => Ok(()),
         };
     };
-    let Some(fix) = commits.full_id(name) else {
-        return commits.get("fix", name).map(drop);
+    let Some(fix) = commits.fixes.full_id(name) else {
+        return commits.fixes.get("fix", name).map(drop);
     };
     match git.run(&["merge-base", "--is-ancestor", fix, culprit]) {
         Ok(_) => Err("the fix does not come after the culprit".to_owned()),
@@ -105,17 +117,17 @@ fn check(case: &Case, git: &Git<'_>, commits: &Commits, has_a_judge: bool) -> Re
 fn trial_of(
     case: &Case,
     repository: &Path,
-    commits: &Commits,
+    commits: &CaseCommits,
     objects: &mut Objects<'_>,
 ) -> Result<Trial, String> {
-    let culprit = commits.get("culprit", &case.culprit)?;
+    let culprit = commits.culprits.get("culprit", &case.culprit)?;
     let written = lines::written_by(objects, culprit)?;
     if written.is_empty() {
         return Err("the culprit changes no line of text".to_owned());
     }
     let lines = match &case.fix {
         Some(fix) if case.lines.is_empty() => {
-            lines::changed_by_fix(objects, culprit, commits.get("fix", fix)?)?
+            lines::changed_by_fix(objects, culprit, commits.fixes.get("fix", fix)?)?
         }
         _ => case.lines.clone(),
     };
@@ -132,7 +144,7 @@ fn trial_of(
         fix: case
             .fix
             .as_ref()
-            .and_then(|it| commits.full_id(it))
+            .and_then(|it| commits.fixes.full_id(it))
             .cloned(),
         about: case.about.clone(),
         lines,

@@ -147,15 +147,7 @@ impl Analysis {
                 Reading::Failed => Some(format!("{name} abstained ({step}): {}", turn.text)),
             }
         };
-        let already_told = |turn: &&Turn| {
-            self.failure
-                .as_ref()
-                .is_some_and(|why| why.contains(&turn.text))
-        };
-        let turns = self
-            .turns
-            .iter()
-            .filter(|turn| turn.reading != Reading::Failed || !already_told(turn));
+        let turns = self.turns.iter().filter(|turn| !turn.stopped_the_run);
         turns
             .filter_map(gap)
             .chain(
@@ -182,7 +174,9 @@ impl Analysis {
                 0 => None,
                 number => Some(format!("{number} {severity}")),
             };
-        let gaps = self.gaps().len();
+        // One error tells of all the turns that stopped the run.
+        let stoppers = self.turns.iter().filter(|it| it.stopped_the_run).count();
+        let gaps = self.gaps().len() + stoppers.saturating_sub(1);
         let old = standing.iter().filter(|it| it.is_preexisting()).count();
         let mut parts = Vec::new();
         if !standing.is_empty() {

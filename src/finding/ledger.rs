@@ -107,7 +107,7 @@ impl Ledger {
             state: None,
             tree: None,
             origin: None,
-            remedies: Vec::new(),
+            fixing_changes: Vec::new(),
         }
     }
 

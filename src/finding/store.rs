@@ -60,9 +60,9 @@ pub fn publish(workspace: &Workspace, run: &RunId, findings: &mut [Finding]) -> 
                 let is_carried = finding.state == Some(ReviewState::Open);
                 if let Some(old) = like
                     .iter()
-                    .rfind(|old| is_carried && !old.remedies.is_empty())
+                    .rfind(|old| is_carried && !old.fixing_changes.is_empty())
                 {
-                    finding.remedies.clone_from(&old.remedies);
+                    finding.fixing_changes.clone_from(&old.fixing_changes);
                 }
                 // Another branch keeps the finding on its own code.
                 let is_here = |old: &&&Finding| {

@@ -15,7 +15,7 @@ use crate::model::{Finding, Root, Status, digest};
 
 /// This is stored, so a new field needs a default.
 #[derive(Serialize, Deserialize)]
-struct Fate {
+struct TalliedFinding {
     seat: String,
     status: Status,
     fixed: bool,
@@ -46,7 +46,10 @@ pub fn retire(
         .unwrap_or_default();
     let is_fixed = |it: &Finding| match scope {
         Some(_) => fixed.contains(&it.key()),
-        None => it.remedies.iter().any(|remedy| remedy.replaced.is_some()),
+        None => it
+            .fixing_changes
+            .iter()
+            .any(|fixing| fixing.replaced.is_some()),
     };
     history.add_to_tally(root, &entries(gone, is_fixed))
 }
@@ -60,17 +63,17 @@ pub fn by_seat(history: &History, scope: &Scope, stored: &[Finding]) -> Result<V
     let (mut fates, fixed) = (history.tally(&scope.root)?, fixed_among(stored, scope));
     fates.extend(entries(stored, |it| fixed.contains(&it.key())));
     let mut seats = BTreeMap::<String, SeatTally>::new();
-    for fate in fates
+    for tallied in fates
         .values()
-        .flat_map(|json| serde_json::from_str::<Fate>(json))
+        .flat_map(|json| serde_json::from_str::<TalliedFinding>(json))
     {
-        let tally = seats.entry(fate.seat.clone()).or_default();
-        tally.tool = fate.seat;
+        let tally = seats.entry(tallied.seat.clone()).or_default();
+        tally.tool = tallied.seat;
         tally.raised += 1;
-        tally.confirmed += usize::from(fate.status <= Status::Confirmed);
-        tally.refuted += usize::from(fate.status == Status::Refuted);
-        tally.fixed += usize::from(fate.fixed);
-        tally.dismissed += usize::from(fate.dismissed);
+        tally.confirmed += usize::from(tallied.status <= Status::Confirmed);
+        tally.refuted += usize::from(tallied.status == Status::Refuted);
+        tally.fixed += usize::from(tallied.fixed);
+        tally.dismissed += usize::from(tallied.dismissed);
     }
     let mut seats = Vec::from_iter(seats.into_values());
     seats.sort_by_key(|tally| std::cmp::Reverse(tally.raised));
@@ -84,7 +87,7 @@ fn fixed_among(findings: &[Finding], scope: &Scope) -> HashSet<String> {
         .iter()
         .filter(|it| it.stands() && checkout.continues(it.branch()));
     let mut keys: HashSet<_> = here.clone().map(Finding::key).collect();
-    let unmended = here.filter(|it| life::applied_remedy(it, scope).is_none());
+    let unmended = here.filter(|it| life::applied_fix(it, scope).is_none());
     for open in life::placed(unmended.cloned().collect(), scope) {
         keys.remove(&open.key());
     }
@@ -102,14 +105,15 @@ fn entries(findings: &[Finding], is_fixed: impl Fn(&Finding) -> bool) -> Vec<(St
         for name in &finding.raised_by {
             // "codex #2" is codex in a second seat.
             let seat = name.rsplit_once(" #").map_or(&**name, |(seat, _)| seat);
-            let fate = Fate {
+            let tallied = TalliedFinding {
                 seat: seat.to_owned(),
                 status: finding.status(),
                 fixed: is_fixed(finding),
                 dismissed: finding.dismissed,
             };
-            entries
-                .extend(serde_json::to_string(&fate).map(|it| (format!("{claim:.20} {seat}"), it)));
+            entries.extend(
+                serde_json::to_string(&tallied).map(|it| (format!("{claim:.20} {seat}"), it)),
+            );
         }
     }
     entries

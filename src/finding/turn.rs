@@ -21,6 +21,8 @@ pub struct Turn {
     pub flaw: Option<String>,
     /// What it raised, before any merging. Only a trial keeps this.
     pub claims: Vec<Claim>,
+    /// It failed, and the run's own error says how.
+    pub stopped_the_run: bool,
 }
 
 impl Turn {

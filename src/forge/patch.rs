@@ -25,7 +25,7 @@ pub struct Line {
 }
 
 /// Lines of one hunk.
-pub struct Spot {
+pub struct DiffLines {
     pub path: String,
     pub old_path: String,
     pub first: Line,
@@ -68,12 +68,12 @@ impl Diff {
     }
 
     /// As many of `lines` as one hunk has.
-    pub fn spot(&self, path: &str, lines: &RangeInclusive<usize>) -> Option<Spot> {
+    pub fn spot(&self, path: &str, lines: &RangeInclusive<usize>) -> Option<DiffLines> {
         let file = self.0.get(path)?;
         file.hunks.iter().find_map(|hunk| {
             let mut within = hunk.iter().filter(|line| lines.contains(&line.new));
             let first = *within.next()?;
-            Some(Spot {
+            Some(DiffLines {
                 path: path.to_owned(),
                 old_path: file.old_path.clone(),
                 first,

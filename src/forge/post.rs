@@ -186,12 +186,10 @@ impl Round<'_> {
                 }) else {
                     return true;
                 };
-                let ((_, note), _) = posted.remove(at);
+                let ((old, note), _) = posted.remove(at);
                 difference.summarized.extend(note.is_none().then_some(new));
                 difference.open.push(new);
-                let outdated = note
-                    .as_ref()
-                    .filter(|it| !wording::tells_the_status(&it.body, new));
+                let outdated = note.as_ref().filter(|_| old.status() != new.status());
                 difference
                     .judged_anew
                     .extend(outdated.map(|note| (note, new)));
@@ -210,7 +208,7 @@ impl Round<'_> {
                 .iter()
                 .filter(|it| !it.stands() && !it.dismissed);
             if let Some((note, now)) = old.1.as_ref().zip(refuted.find(|it| named(it)))
-                && !wording::tells_the_status(&note.body, now)
+                && old.0.status() != now.status()
             {
                 difference.judged_anew.push((note, now));
                 continue;
@@ -357,7 +355,7 @@ impl Round<'_> {
             verdicts: Vec::new(),
             proof: None,
             origin: None,
-            remedies: Vec::new(),
+            fixing_changes: Vec::new(),
             ..finding.clone()
         };
         gist.anchor.take_if(|it| it.file.root != *self.root);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::patch::Spot;
+use super::patch::DiffLines;
 
 #[derive(Clone)]
 pub struct PullRequest {
@@ -64,7 +64,7 @@ pub struct Note {
 
 /// One to post, on lines of the diff.
 pub struct Comment {
-    pub spot: Spot,
+    pub spot: DiffLines,
     pub body: String,
 }
 

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use reqwest::Url;
 
 use super::remote::Remote;
+use crate::text::REDACTED;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -76,7 +77,7 @@ impl Site {
 
     pub(super) fn without_token(&self, text: &str) -> String {
         match self.token.as_ref().filter(|it| it.len() >= SHORTEST_TOKEN) {
-            Some(token) => text.replace(token, "[redacted]"),
+            Some(token) => text.replace(token, REDACTED),
             None => text.to_owned(),
         }
     }

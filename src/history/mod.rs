@@ -19,7 +19,7 @@ use rusqlite::Connection;
 
 pub use calls::{CallEnd, CallKey, CallRecord, CallStatus, LogEntry, LogKind, NewCall};
 pub use owner::Owner;
-pub use runs::{RunEnd, RunRecord, RunState};
+pub use runs::{RunEnd, RunRecord, RunResult, RunState};
 pub use signals::{
     FINDINGS_SIGNAL, RUNS_SIGNAL, signal_findings_changed, signal_runs_changed, signals_folder,
 };

@@ -46,6 +46,18 @@ pub struct RunEnd {
     pub conversation: Vec<CallId>,
     /// Since the run began, or was last resumed.
     pub duration: Duration,
+    /// For a run that is done.
+    pub result: Option<RunResult>,
+}
+
+/// What a reader in another process cannot tell from a run's message. It is stored as `result` in the
+/// JSON of the request, so a new field needs a default.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunResult {
+    /// No step failed or was cut off, and no file was missed.
+    pub is_complete: bool,
+    pub looked_for_findings: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +146,11 @@ impl History {
                     id.0
                 ],
             )?;
+            if let Some(result) = end.result {
+                let sql = "UPDATE runs SET request = json_set(request, '$.result', json(?))
+                    WHERE id = ? AND json_valid(request)";
+                db.execute(sql, params![serde_json::json!(result).to_string(), id.0])?;
+            }
             if end.state == RunState::Done {
                 db.execute("DELETE FROM journal WHERE run = ?", [&id.0])?;
             }
@@ -179,9 +196,15 @@ impl History {
                 "run {id} has nothing to {verb}: it is {}",
                 record.state.as_str()
             )),
-            None => Err(usage!(
-                "this workspace has no run `{id}`; `moot runs` lists them, or leave the id out to {verb} the last one"
-            )),
+            None => Err(match self.folder_of_run(id)? {
+                Some(folder) => usage!(
+                    "run {id} belongs to another workspace; {verb} it in {}",
+                    folder.display()
+                ),
+                None => usage!(
+                    "this workspace has no run `{id}`; `moot runs` lists them, or leave the id out to {verb} the last one"
+                ),
+            }),
         }
     }
 
@@ -208,6 +231,14 @@ impl History {
                 row.get(0)
             })
         })
+    }
+
+    /// `None` unless it is done, and also if a release that kept no result ran it.
+    pub fn run_result(&self, id: &RunId) -> Result<Option<RunResult>> {
+        let sql =
+            "SELECT iif(json_valid(request), request -> '$.result', NULL) FROM runs WHERE id = ?";
+        let json: Option<String> = self.with(|db| db.query_row(sql, [&id.0], |row| row.get(0)))?;
+        Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
     /// Applies the rule for calls to runs, and returns those that went.

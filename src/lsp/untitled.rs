@@ -6,12 +6,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use ropey::Rope;
 
 use crate::config::Dirs;
 use crate::model::{Root, real_path};
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 struct Scratch {
     file: PathBuf,
@@ -51,9 +54,11 @@ pub fn closed(path: &Path, text: &Rope) {
 
 /// Call this before a document opens at `path`. If it is a new untitled one, its URI then leads elsewhere.
 pub fn opening(path: &Path, text: &Rope) {
+    // VS Code empties a document that is closed unsaved, and a new one is empty too.
+    let is_the_same = |old: Rope| old == *text && !text.chars().all(char::is_whitespace);
     SCRATCHES
         .lock()
-        .retain(|_, it| it.file != path || it.closed_with.take().is_none_or(|old| old == *text));
+        .retain(|_, it| it.file != path || it.closed_with.take().is_none_or(is_the_same));
 }
 
 /// What to say if a run has left files in a scratch workspace, where nobody would look. Blocks.
@@ -65,4 +70,15 @@ pub fn note_on_files_in(folder: &Path) -> Option<String> {
             folder.display()
         )
     })
+}
+
+/// Removes the scratch workspaces that are empty and old. One that is still in use is made again. Blocks.
+pub fn prune() {
+    let entries = FOLDER.iter().flat_map(|folder| folder.read_dir());
+    for entry in entries.flatten().flatten() {
+        let modified = entry.metadata().and_then(|it| it.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+            _ = std::fs::remove_dir(entry.path());
+        }
+    }
 }

@@ -6,8 +6,7 @@ use anyhow::{Result, bail};
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use crate::model::{Buffers, ChangeSet};
-use crate::run::{Answer, Document, Host, Landed, Question, Step, StepState, Words};
+use crate::run::{Answer, Host, Landed, Question, Step, StepState};
 use crate::stage::Landing;
 
 #[derive(Default)]
@@ -27,33 +26,17 @@ impl Host for AgentHost {
         bail!("nobody can be asked \"{}\"", question.question)
     }
 
-    fn show_title(&self, _: &str) {}
-
     fn show_steps(&self, steps: &[Step]) {
         let running = steps.iter().filter(|step| step.state == StepState::Running);
         *self.running.lock() = running.map(Step::heading).collect();
     }
 
-    fn show_words(&self, _: &str, _: Words) {}
-
     fn warn(&self, message: &str) {
         self.warnings.lock().push(message.to_owned());
     }
 
-    async fn show(&self, _: &Document) {}
-
     async fn edit(&self, path: &Path) -> Result<()> {
         bail!("there is no editor to open {} in", path.display())
-    }
-
-    fn findings_changed(&self) {}
-
-    async fn buffers(&self) -> Buffers {
-        Buffers::default()
-    }
-
-    async fn show_diff(&self, _: &str, _: &ChangeSet) -> Result<()> {
-        Ok(())
     }
 
     async fn land(&self, _: Landing) -> Result<Landed> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::finding::{Analysis, as_fixed, attribution, location};
-use crate::history::{RunRecord, RunState};
+use crate::history::{RunRecord, RunResult, RunState};
 use crate::model::{Fault, Finding, RunId, Severity, Status};
 use crate::text::{count, one_line};
 use crate::workflow::{Ended, Outcome};
@@ -115,21 +115,21 @@ impl Reply {
     }
 
     /// For the run of another process. `open` are those of its findings that still stand.
-    pub fn recorded(record: RunRecord, open: Vec<Finding>) -> Reply {
+    pub fn recorded(record: RunRecord, result: Option<RunResult>, open: Vec<Finding>) -> Reply {
         let reply = match record.state {
             RunState::Running => return Reply::running(&record.id, &[]),
             RunState::Done => {
-                let summary = record.message.unwrap_or_default();
-                let listing = match open.is_empty() && !summary.starts_with("No finding") {
+                let is_clean = result.is_some_and(|it| it.looked_for_findings && it.is_complete);
+                let listing = match open.is_empty() && !is_clean {
                     true => Reply {
-                        more: Some(format!("`moot runs show {}` prints its report", record.id)),
+                        more: Some(format!("`moot runs show {}` says more", record.id)),
                         ..Reply::default()
                     },
                     false => Reply::listing(open),
                 };
                 Reply {
-                    complete: Some(!summary.contains("incomplete")),
-                    summary: Some(summary),
+                    complete: result.map(|it| it.is_complete),
+                    summary: record.message,
                     ..listing
                 }
             }

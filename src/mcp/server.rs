@@ -62,7 +62,11 @@ impl Server {
 
     pub async fn call(&self, call: ToolCall) -> Result<Reply> {
         // Even `findings` is refused, since a seat must not see what the others have raised.
-        if nesting::depth() > 0 || crate::stage::is_in_a_copy(&Dirs::find()?.state, &self.folder) {
+        let folder = self.folder.clone();
+        let is_a_seat = blocking(move || {
+            Ok(nesting::depth() > 0 || crate::stage::is_in_a_copy(&Dirs::find()?.state, &folder))
+        });
+        if is_a_seat.await? {
             return Err(usage!(
                 "moot itself started you, so you cannot call moot. Do the task on your own"
             ));
@@ -71,7 +75,8 @@ impl Server {
             ToolCall::Start(request, most) => Ok(self.start(*request, Arc::default(), most).await),
             ToolCall::Ask(assignment, most) => Ok(self.ask(assignment, most).await),
             ToolCall::Findings { file } => {
-                let under = file.map(|file| real_path(&self.folder.join(file)));
+                let under = file.map(|file| self.folder.join(file));
+                let under = blocking(move || Ok(under.as_deref().map(real_path))).await?;
                 let lies_there = move |finding: &Finding| {
                     let file = finding.anchor.as_ref().map(|it| it.file.absolute());
                     (under.as_ref())
@@ -168,7 +173,7 @@ impl Server {
         }
         let mut run = self.other("cancel", id).await?;
         run.cancel().await?;
-        Ok(Reply::recorded(run.record, Vec::new()))
+        Ok(Reply::recorded(run.record, None, Vec::new()))
     }
 
     async fn wait_for_other(&self, id: RunId, most: Duration) -> Result<Reply> {
@@ -182,7 +187,8 @@ impl Server {
             return Ok(Reply::running(&id, &[]));
         }
         let open = self.open_findings(move |it| it.run == id).await?;
-        Ok(Reply::recorded(run.record, open))
+        let result = run.result().await?;
+        Ok(Reply::recorded(run.record, result, open))
     }
 
     /// A run that a hook, a terminal, an editor or an earlier server started.

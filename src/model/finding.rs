@@ -50,8 +50,8 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Arc<Origin>>,
     /// The changes that were made to fix it, applied or not.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub remedies: Vec<Remedy>,
+    #[serde(rename = "remedies", default, skip_serializing_if = "Vec::is_empty")]
+    pub fixing_changes: Vec<FixingChange>,
 }
 
 impl Finding {
@@ -163,7 +163,7 @@ pub struct Origin {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Remedy {
+pub struct FixingChange {
     pub change: ChangeSetId,
     /// Set while the change is applied.
     pub replaced: Option<Replaced>,

@@ -15,8 +15,8 @@ pub use call::{CallEvent, EventSink, Permission, Seat, Usage};
 pub use change::{ChangeSet, Content, FileChange, FileKind, Remark};
 pub use error::{Cancelled, Fault, UsageError};
 pub use finding::{
-    Anchor, Confidence, Finding, FurtherEdit, Mode, Origin, Point, Proof, ProofOutcome, Rank,
-    Remedy, Replaced, ReviewState, Severity, Stance, Status, Verdict, Wording,
+    Anchor, Confidence, Finding, FixingChange, FurtherEdit, Mode, Origin, Point, Proof,
+    ProofOutcome, Rank, Replaced, ReviewState, Severity, Stance, Status, Verdict, Wording,
 };
 pub use id::{CallId, ChangeSetId, RunId, digest};
 pub use path::{FilePath, RelPath, Root, file_name, folders_above, real_path};

@@ -7,7 +7,9 @@ use super::host::Host;
 use super::question::{Answer, Question};
 use super::state::Run;
 use super::typed::{FreeText, TypedQuestion};
+use crate::context::Pattern;
 use crate::model::{Cancelled, UsageError};
+use crate::process::blocking;
 use crate::text::one_line;
 use crate::usage;
 
@@ -77,18 +79,37 @@ impl Run {
                     self.answer(typed.question()).await
                 };
                 let answer = self.recall_or("task", typed.question(), ask).await?;
-                read(typed, answer)?
+                let task = read(typed, answer)?;
+                self.admit(Vec::from_iter(Pattern::in_text(&task))).await?;
+                task
             }
         };
         if task.is_empty() {
             return Err(Cancelled.into());
         }
+        *self.stated_task.lock() = Some(task.clone());
         let mut title = self.title.lock();
         if title.subject.is_none() {
             title.subject = Some(one_line(&task, 72));
             self.host.show_title(&title.to_string());
         }
         Ok(task)
+    }
+
+    /// What [`Run::task`] has returned.
+    pub fn stated_task(&self) -> Option<String> {
+        self.stated_task.lock().clone()
+    }
+
+    /// Does for the patterns of a typed task what a face does for those of a request.
+    async fn admit(&self, patterns: Vec<Pattern>) -> Result<()> {
+        let options = self.options.clone();
+        options.warning_about(&patterns).inspect(|it| self.warn(it));
+        let named = blocking(move || Ok(options.folders_named_by(&patterns))).await?;
+        let mut known = self.include_dirs.lock();
+        known.retain(|folder| !named.contains(folder));
+        known.extend(named);
+        Ok(())
     }
 
     /// If an answer ended the run, a resume must ask again and not end the same way.

@@ -69,6 +69,11 @@ impl<'a> CallStep<'a> {
             });
             self.run.set_conversation(vec![outcome.id.clone()]);
         }
+        if result.is_err() {
+            checklist.update(&line, |step| {
+                step.seat = seat_of(&self.request).or(step.seat.take())
+            });
+        }
         match &result {
             Ok(outcome) if outcome.cut_off && outcome.changes.is_some() => {
                 checklist.fail(&line, "reached its token limit")
@@ -139,7 +144,7 @@ impl<'a> CallStep<'a> {
         let settings = CallSettings {
             run: (*record == Record::Whole).then(|| id.clone()),
             buffers: host.buffers().await,
-            include_dirs: options.include_dirs.clone(),
+            include_dirs: self.run.include_dirs.lock().clone(),
             exclusions: self.run.exclusions.lock().clone(),
             timeout: options.timeout,
             effort: options.effort.clone(),

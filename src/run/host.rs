@@ -10,7 +10,7 @@ use super::step::Step;
 use crate::model::{Buffers, ChangeSet, RelPath};
 use crate::stage::{Applied, Landing};
 
-/// One run's view of the user. The methods that are not `async` must not block.
+/// One run's view of the user. The methods that are not `async` must not block. The defaults suit a host with no screen.
 #[async_trait]
 pub trait Host: Send + Sync {
     /// False in a pipe, where nobody could answer.
@@ -36,12 +36,12 @@ pub trait Host: Send + Sync {
     }
 
     /// What the run is about, once that is better known than when it started.
-    fn show_title(&self, title: &str);
+    fn show_title(&self, _title: &str) {}
 
     /// The whole checklist, after each change to it.
     fn show_steps(&self, steps: &[Step]);
 
-    fn show_words(&self, step: &str, words: Words);
+    fn show_words(&self, _step: &str, _words: Words) {}
 
     /// How many of a long run's equal parts are over.
     fn show_progress(&self, _done: usize, _all: usize) {}
@@ -49,17 +49,21 @@ pub trait Host: Send + Sync {
     fn warn(&self, message: &str);
 
     /// Shows something to read, usually before a question about it.
-    async fn show(&self, document: &Document);
+    async fn show(&self, _document: &Document) {}
 
     /// Opens a file for the user to change. An editor returns at once; a terminal, when they are done.
     async fn edit(&self, path: &Path) -> Result<()>;
 
     /// The workspace's stored findings have changed.
-    fn findings_changed(&self);
+    fn findings_changed(&self) {}
 
-    async fn buffers(&self) -> Buffers;
+    async fn buffers(&self) -> Buffers {
+        Buffers::default()
+    }
 
-    async fn show_diff(&self, title: &str, changes: &ChangeSet) -> Result<()>;
+    async fn show_diff(&self, _title: &str, _changes: &ChangeSet) -> Result<()> {
+        Ok(())
+    }
 
     /// Merges the changes with the user's files and makes them, all or none. A collision is a
     /// [`Conflicted`](crate::stage::Conflicted).

@@ -1,6 +1,6 @@
 //! One workflow under way: its host, its workspace and its journal.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -33,6 +33,9 @@ pub struct Run {
     pub(super) journal: Arc<Journal>,
     pub(super) warnings: Warnings,
     pub(super) title: Mutex<Title>,
+    pub(super) stated_task: Mutex<Option<String>>,
+    /// Those of the options, and the other folders that a typed task has named.
+    pub(super) include_dirs: Mutex<Vec<PathBuf>>,
     /// In Markdown.
     pub(super) last_report: Mutex<Option<String>>,
     /// Markdown that stays under every later report.
@@ -43,7 +46,7 @@ pub struct Run {
     pub(super) exclusions: Mutex<Vec<Pattern>>,
     /// Held while a question is open, so that there is one at a time.
     pub(super) asking: tokio::sync::Mutex<()>,
-    /// Without the unsaved text.
+    /// Without the unsaved text and the included folders.
     pub(super) scope: Scope,
     pub(super) is_a_trial: bool,
 }
@@ -84,8 +87,7 @@ impl Run {
         host: Arc<dyn Host>,
         cancel: CancellationToken,
     ) -> Result<Run> {
-        let mut scope = Scope::new(&workspace.config, &workspace.root, &workspace.cwd);
-        scope.include_dirs.clone_from(&options.include_dirs);
+        let scope = Scope::new(&workspace.config, &workspace.root, &workspace.cwd);
         host.show_title(&title.to_string());
         Ok(Run {
             journal: match record {
@@ -96,6 +98,8 @@ impl Run {
             checklist: Checklist::new(host.clone()),
             warnings: Warnings::new(host.clone()),
             title: Mutex::new(title),
+            stated_task: Mutex::default(),
+            include_dirs: Mutex::new(options.include_dirs.clone()),
             last_report: Mutex::default(),
             kept_reports: Mutex::default(),
             conversation: Mutex::default(),
@@ -165,6 +169,7 @@ impl Run {
     pub async fn scope(&self) -> Scope {
         Scope {
             buffers: self.host.buffers().await,
+            include_dirs: self.include_dirs.lock().clone(),
             ..self.scope.clone()
         }
     }

@@ -54,7 +54,8 @@ impl Run {
         work: impl Future<Output = T> + Send + 'a,
     ) -> BoxFuture<'a, T> {
         self.journal.begin_format1_section(fact);
-        self.within(fact, work)
+        // The fact may hold the user's words, which are not for the log.
+        nest(self.next_id(fact), "given", work)
     }
 
     /// Works out a value once, so that a resumed run gets the same: a time, a path, a decision.

@@ -8,14 +8,14 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 
 use super::checklist::Checklist;
-use super::host::{Document, Host, Landed, Words};
+use super::host::{Host, Landed};
 use super::options::RunOptions;
 use super::question::{Answer, Question};
 use super::state::Run;
 use super::step::Step;
 use crate::call::Workspace;
 use crate::context::Scope;
-use crate::model::{Buffers, Cancelled, ChangeSet};
+use crate::model::Cancelled;
 use crate::stage::Landing;
 
 impl Run {
@@ -38,6 +38,8 @@ impl Run {
             journal: self.journal.clone(),
             warnings: self.warnings.clone(),
             title: Mutex::new(self.title()),
+            stated_task: Mutex::default(),
+            include_dirs: Mutex::default(),
             last_report: Mutex::default(),
             kept_reports: Mutex::default(),
             conversation: Mutex::default(),
@@ -67,28 +69,12 @@ impl Host for Unseen {
         Err(Cancelled.into())
     }
 
-    fn show_title(&self, _: &str) {}
-
     fn show_steps(&self, _: &[Step]) {}
-
-    fn show_words(&self, _: &str, _: Words) {}
 
     fn warn(&self, _: &str) {}
 
-    async fn show(&self, _: &Document) {}
-
     async fn edit(&self, _: &Path) -> Result<()> {
         bail!("a trial edits no file")
-    }
-
-    fn findings_changed(&self) {}
-
-    async fn buffers(&self) -> Buffers {
-        Buffers::default()
-    }
-
-    async fn show_diff(&self, _: &str, _: &ChangeSet) -> Result<()> {
-        Ok(())
     }
 
     async fn land(&self, _: Landing) -> Result<Landed> {

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use super::git::Objects;
 use super::snapshot::Snapshot;
 use super::tree::{Listed, Standing, Tree};
-use super::view::{Sight, View};
+use super::view::{SeenVersion, View};
 use super::{files, platform};
 use crate::model::{Content, RelPath, Root};
 
@@ -25,13 +25,13 @@ pub struct Unknown;
 
 impl Base {
     pub fn content(&self, view: &dyn View, path: &RelPath) -> Result<Option<Content>, Unknown> {
-        let sight = view.sight(&self.tree, path.as_str());
+        let seen_version = view.seen_version(&self.tree, path.as_str());
         let Some(listed) = self.tree.file(path.as_str()) else {
-            return match sight {
-                Sight::Live if self.tree.ignored_folder_of(path.as_str()).is_some() => {
+            return match seen_version {
+                SeenVersion::Live if self.tree.ignored_folder_of(path.as_str()).is_some() => {
                     self.unlisted(path)
                 }
-                Sight::Gone => Err(Unknown),
+                SeenVersion::Gone => Err(Unknown),
                 _ => Ok(None),
             };
         };
@@ -39,7 +39,10 @@ impl Base {
             .snapshot
             .as_ref()
             .and_then(|snapshot| snapshot.content(listed));
-        let in_git = || self.in_git(listed).filter(|_| sight == Sight::AsListed);
+        let in_git = || {
+            self.in_git(listed)
+                .filter(|_| seen_version == SeenVersion::AsListed)
+        };
         copied
             .or_else(|| self.unchanged(path, listed))
             .or_else(in_git)

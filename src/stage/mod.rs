@@ -55,6 +55,7 @@ pub use self::witness::Witness;
 use crate::config::Limits;
 use crate::model::{Buffers, ChangeSet, Head, Permission};
 use crate::process::Launch;
+use crate::text::REDACTED;
 
 #[derive(Clone, Default)]
 pub struct StageOptions {
@@ -227,7 +228,7 @@ impl Stage {
         );
         values
             .into_iter()
-            .fold(relative, |text, value| text.replace(value, "[redacted]"))
+            .fold(relative, |text, value| text.replace(value, REDACTED))
     }
 
     /// A warning for a tool that was only to read, if it wrote files or made commits.

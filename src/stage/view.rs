@@ -75,7 +75,7 @@ pub trait View: Send + Sync {
     fn touched(&self, before: &Tree, scanner: &Scanner) -> Result<Touched>;
 
     /// Which version of a file the tool was shown, if the snapshot has none.
-    fn sight(&self, before: &Tree, path: &str) -> Sight;
+    fn seen_version(&self, before: &Tree, path: &str) -> SeenVersion;
 
     /// A folder that holds all that was written, and maybe more.
     fn writes(&self) -> &Path;
@@ -91,7 +91,7 @@ pub trait View: Send + Sync {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sight {
+pub enum SeenVersion {
     /// The one in the listing, or none if that has none.
     AsListed,
     /// Whichever the user's folder held at some time.

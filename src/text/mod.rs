@@ -21,3 +21,6 @@ pub use phrase::{count, name_some};
 pub use plain::{one_line, plain, plain_json, plain_name};
 pub use position::{Encoding, Position};
 pub use wrap::wrap;
+
+/// Stands where a secret was.
+pub const REDACTED: &str = "[redacted]";

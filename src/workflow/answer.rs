@@ -23,7 +23,7 @@ pub struct Answer {
     question: String,
     seat: Seat,
     text: String,
-    cut_off: bool,
+    pub cut_off: bool,
 }
 
 pub async fn follow_up(

@@ -1,6 +1,6 @@
 //! `moot.apply` and `moot.undo`, on a change set that is on record.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -114,27 +114,52 @@ fn listed(
     }
 }
 
-/// Whether the last commit has a line that the change added, or lacks those that it only removed. Blocks.
+/// Whether the last commit has some of the change. Blocks.
 fn is_committed(workspace: &Workspace, changes: &ChangeSet) -> bool {
     let Ok(git) = Git::at(workspace.root.path()) else {
         return false;
     };
     changes.files.iter().take(MOST_COMPARED).any(|file| {
         let Ok(head) = git.bytes(&["cat-file", "blob", &format!("HEAD:{}", file.path)]) else {
-            return false;
+            // An untracked file is not in HEAD either, so a deletion must show in the log.
+            let last = [
+                "--literal-pathspecs",
+                "log",
+                "-1",
+                "--format=%H",
+                "--",
+                file.path.as_str(),
+            ];
+            return file.after.is_none() && git.bytes(&last).is_ok_and(|it| !it.is_empty());
         };
         let [before, after] =
             [&file.before, &file.after].map(|it| it.as_ref().map_or(&[][..], |it| &it.bytes));
-        let [head, before, after] = [&head[..], before, after].map(lines_of);
-        let (added, removed) = (&after - &before, &before - &after);
-        match added.is_empty() {
-            true => !removed.is_empty() && removed.is_disjoint(&head),
-            false => !added.is_disjoint(&head),
+        let [head, before, after] = [&head[..], before, after].map(count_lines);
+        let times = |counts: &HashMap<&[u8], usize>, line| counts.get(line).copied().unwrap_or(0);
+        let more = |counts, than| {
+            let lines = HashMap::iter(counts).filter(move |&(line, n)| *n > times(than, line));
+            Vec::from_iter(lines.map(|(line, _)| *line))
+        };
+        match (more(&after, &before), more(&before, &after)) {
+            (added, removed) if added.is_empty() => {
+                let is_gone = |line| times(&head, line) < times(&before, line);
+                file.after.is_some() && !removed.is_empty() && removed.iter().all(is_gone)
+            }
+            (added, _) => added
+                .iter()
+                .any(|line| times(&head, line) > times(&before, line)),
         }
     })
 }
 
-fn lines_of(text: &[u8]) -> HashSet<&[u8]> {
-    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    lines.filter(|line| !line.is_empty()).collect()
+/// How often each line is there. Blank ones tell nothing, and git may change line ends.
+fn count_lines(text: &[u8]) -> HashMap<&[u8], usize> {
+    let lines = text
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii_end);
+    let mut counts = HashMap::new();
+    for line in lines.filter(|line| !line.is_empty()) {
+        *counts.entry(line).or_default() += 1;
+    }
+    counts
 }

@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::create_private_dir;
-use crate::history::{History, RunRecord, RunState};
+use crate::history::{History, RunRecord, RunResult, RunState};
 use crate::model::{Root, RunId};
 use crate::process::blocking;
 
@@ -45,6 +45,11 @@ impl Followed {
 
     pub fn is_running(&self) -> bool {
         self.record.state == RunState::Running
+    }
+
+    pub async fn result(&self) -> Result<Option<RunResult>> {
+        let (history, id) = (self.history.clone(), self.record.id.clone());
+        blocking(move || history.run_result(&id)).await
     }
 
     pub async fn wait(&mut self) -> Result<()> {

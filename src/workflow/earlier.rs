@@ -10,7 +10,7 @@ use super::request::{Request, Stored};
 use crate::call::Workspace;
 use crate::context::Scope;
 use crate::history::{RunRecord, RunState};
-use crate::model::{Buffers, RunId, Selection};
+use crate::model::{Buffers, Root, RunId, Selection};
 use crate::run::{Choice, PickOne};
 use crate::text::figures::local_time;
 use crate::text::{count, edits, one_line};
@@ -35,9 +35,12 @@ pub fn to_repeat(
         ..
     } = workspace;
     let json = history.choice(root, LAST_REQUEST)?;
-    let json = json.ok_or_else(|| {
-        usage!("nothing has run in this workspace yet, so there is nothing to repeat")
-    })?;
+    let place = match Root::is_scratch(root.path()) {
+        true => "on this untitled document",
+        false => "in this workspace",
+    };
+    let json =
+        json.ok_or_else(|| usage!("nothing has run {place} yet, so there is nothing to repeat"))?;
     let mut stored = read_request(&json).context("the last request cannot be read")?;
     stored.options.yes = yes;
     if let Request::Review(review) = &mut stored.request {
@@ -95,7 +98,7 @@ fn is_cut_off(record: &RunRecord) -> bool {
     }
 }
 
-fn is_worth_resuming(record: &RunRecord) -> bool {
+pub fn is_worth_resuming(record: &RunRecord) -> bool {
     is_cut_off(record) && !record.was_escaped()
 }
 

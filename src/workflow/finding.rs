@@ -67,11 +67,20 @@ impl AboutFinding {
             return Ok((finding, request));
         };
         run.read(move |scope| {
-            let document = scope
-                .read(&file)
-                .ok()
-                .filter(|text| refresh(&mut finding, text));
-            let fixed_by = life::applied_remedy(&finding, scope);
+            let document = match scope.read(&file) {
+                Ok(text) => Some(text).filter(|text| refresh(&mut finding, text)),
+                Err(_) if !file.absolute().exists() => None,
+                Err(_) if file.root != scope.root => {
+                    return Err(usage!(
+                        "{} lies in {}, but was raised in a run of {}. Have that file analyzed alone, and then try again",
+                        finding.id,
+                        file.absolute().display(),
+                        scope.root
+                    ));
+                }
+                Err(omission) => return Err(usage!("{omission}")),
+            };
+            let fixed_by = life::applied_fix(&finding, scope);
             if let Some(change) = fixed_by.filter(|_| document.is_some()) {
                 let id = &finding.id;
                 return Err(usage!(

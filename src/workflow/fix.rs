@@ -149,7 +149,7 @@ async fn fix_one(
     let delivered = async {
         let work = produce(run, "Fix", fix_call(run, request, finding).await?).await?;
         fixing.change_set = Some(work.changes.id.clone()).filter(|_| !work.changes.is_empty());
-        deliver_remedy(run, finding, work).await
+        deliver_fix(run, finding, work).await
     };
     let delivered = delivered.await.inspect_err(|error| {
         fixing.message = format!("{error:#}");
@@ -193,10 +193,10 @@ fn may_fix(change: &ChangeSet, finding: &Finding) -> bool {
 }
 
 /// Offers `work`, which closes `finding` whenever it is applied.
-pub async fn deliver_remedy(run: &Run, finding: &Finding, work: Work) -> Result<Delivered> {
+pub async fn deliver_fix(run: &Run, finding: &Finding, work: Work) -> Result<Delivered> {
     let link = async |change: ChangeSetId| {
         let key = finding.key();
-        run.blocking(move |it| life::link_remedy(&it.history, &it.root, &key, &change))
+        run.blocking(move |it| life::link_fix(&it.history, &it.root, &key, &change))
             .await
     };
     let offered = work.changes.id.clone();

@@ -11,6 +11,7 @@ use crate::delivery::Delivered;
 use crate::discussion::report_on;
 use crate::eval::Evaluation;
 use crate::finding::Analysis;
+use crate::history::RunResult;
 use crate::model::Finding;
 use crate::planning::Planned;
 use crate::run::Report;
@@ -69,6 +70,19 @@ impl Outcome {
             Outcome::Change(Delivered { message, .. })
             | Outcome::Plan(Planned { message, .. })
             | Outcome::Proof(Proved { message, .. }) => message.clone(),
+        }
+    }
+
+    pub(super) fn for_the_record(&self) -> RunResult {
+        let (is_complete, looked_for_findings) = match self {
+            Outcome::Analysis(it) | Outcome::ShownAnalysis(it) => (it.is_complete(), true),
+            Outcome::Answer(answer) => (!answer.cut_off, false),
+            Outcome::Fixes(fixes) => (!fixes.has_failed(), false),
+            _ => (true, false),
+        };
+        RunResult {
+            is_complete,
+            looked_for_findings,
         }
     }
 

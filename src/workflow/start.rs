@@ -341,6 +341,7 @@ async fn close(
         run.keep_choice(earlier::LAST_REQUEST, &stored).await?;
     }
     let (id, title) = (run.id().clone(), run.title().to_string());
+    let result = result.as_ref().ok().map(Outcome::for_the_record);
     run.blocking(
         move |Workspace {
                   config,
@@ -362,6 +363,7 @@ async fn close(
                         message,
                         conversation,
                         duration: began.elapsed(),
+                        result,
                     },
                 )
                 .inspect(|_| signal_runs_changed(&config.dirs.state))

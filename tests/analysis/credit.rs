@@ -94,3 +94,35 @@ fn a_stand_in_cannot_refute_away_what_it_raised_from_the_other_seat() {
             .stdout_has("unexamined");
     }
 }
+
+#[test]
+fn a_stand_in_without_a_primary_model_takes_the_model_of_its_seat() {
+    for order in ["ann,bob:big", "bob:big,ann"] {
+        let world = cart();
+        world.tool("ann").always(Reply::fail(1, "Down."));
+        let bob = raises_and_upholds(&world, "bob");
+        let report = report(analyze(&world, "challenge").args(["--tools", order]));
+        assert_eq!(column(&report["findings"], "status"), ["unexamined"]);
+        assert_eq!(report["findings"][0]["raisedBy"], json!(["bob:big"]));
+        assert_eq!(
+            Vec::from_iter(bob.calls().into_iter().map(|it| it.model)),
+            ["big", "big"]
+        );
+    }
+}
+
+#[test]
+fn when_every_seat_fails_each_is_counted_and_named_as_it_was_asked() {
+    let world = cart();
+    for name in ["ann", "bob", "cid"] {
+        world.tool(name).always(Reply::fail(1, "Down."));
+    }
+    analyze(&world, "parallel")
+        .args(["--tools", "ann,bob"])
+        .code(1)
+        .stdout_has("incomplete: 2 steps failed")
+        .stderr_has("seat ann: ")
+        .stderr_has("seat bob: ")
+        .stderr_has("✗ Analyze · ann")
+        .stderr_has("✗ Analyze · bob");
+}

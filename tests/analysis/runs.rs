@@ -217,3 +217,47 @@ fn the_list_names_a_finding_so_that_a_command_finds_the_same_one() {
         .success()
         .stdout_has(&format!("[{}]", first.as_str().unwrap()));
 }
+
+#[test]
+fn a_follow_up_that_is_cut_off_fails() {
+    let world = cart();
+    let server =
+        ModelServer::for_endpoint([Step::text(reply("Fine.", &[])), Step::cut_off("Half")]);
+    world.config(json!({"tools": {"api": server.endpoint_config("openai")}}));
+    analyze(&world, "parallel")
+        .args(["--tools", "api"])
+        .success();
+    world
+        .moot(["follow-up", "Why?"])
+        .code(1)
+        .stdout_has("Half")
+        .stderr_has("cut off");
+}
+
+#[test]
+fn a_run_of_another_workspace_is_said_to_be_there() {
+    let world = World::new();
+    world.tool("ann").always(reply("Fine.", &[]));
+    world.write("one/a.py", "a = 1\n");
+    world.write("two/b.py", "b = 2\n");
+    let report = report(world.moot(["challenge", "Right?", "--cd", "one"]));
+    world
+        .moot([
+            "runs",
+            "show",
+            report["run"].as_str().unwrap(),
+            "--cd",
+            "two",
+        ])
+        .code(2)
+        .stderr_has(&format!("show it in {}", world.path("one").display()));
+}
+
+#[test]
+fn a_wrong_log_filter_is_named() {
+    World::new()
+        .moot(["runs"])
+        .env("MOOT_LOG", "moot=dbug")
+        .success()
+        .stderr_has("MOOT_LOG is ignored");
+}

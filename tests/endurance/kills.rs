@@ -81,6 +81,8 @@ fn a_debate(world: &World, after: Duration) {
         );
     }
     let run = calls[0]["run"].as_str().unwrap();
+    // Only a call that ended just before the kill, so that no other began, may have missed the journal.
+    let may_repeat = Some(&calls[0]).filter(|last| last["status"] == "done");
     let resumed = world.moot(["resume", run]).run();
     assert!(
         resumed.status.success() || resumed.stderr.contains("it is done"),
@@ -90,9 +92,9 @@ fn a_debate(world: &World, after: Duration) {
         .into_iter()
         .filter(|call| call["run"] == run && call["status"] == "done");
     let mut steps = column(&answered.collect(), "step");
-    // A call that ended just before the kill may have missed the journal.
-    assert!(steps.len() <= 4, "{steps:?}");
-    steps.dedup();
+    if let (4, Some(last)) = (steps.len(), may_repeat) {
+        steps.remove(steps.iter().position(|it| *it == last["step"]).unwrap());
+    }
     assert_eq!(steps, ["defend", "challenge", "propose"]);
 }
 

@@ -421,3 +421,54 @@ fn any_finding_in_the_source_of_a_reverted_commit_is_put_down_to_chance() {
     assert_eq!(figures(&report["seats"][0]), r#""first" 1 1 1.0 0.0 1"#);
     assert_eq!(report["lessSure"], 1);
 }
+
+#[test]
+fn only_a_culprit_can_be_too_long_and_a_judge_needs_words_to_go_by() {
+    let world = World::with_git();
+    let culprit = commit(&world, "m0.py", &module(0), "Add");
+    let long = String::from_iter((0..3100).map(|line| format!("line_{line} = 1\n")));
+    let fix = commit(
+        &world,
+        "m0.py",
+        &(module(0).replace("wrong", "right") + &long),
+        "Mend",
+    );
+    world.tool("ann").always(reply([]));
+    let lines = json!([{"file": "m0.py", "start": 4}]);
+    let cases = json!([
+        {"culprit": culprit, "fix": fix},
+        {"culprit": fix, "good": true},
+        {"culprit": culprit, "lines": lines},
+    ]);
+    world.write("../cases.json", json!({"cases": cases}).to_string());
+    let report = as_json(evaluate(&world, "ann").args(["--judge", "ann"]), 0);
+    assert_eq!([&report["reviewed"], &report["bugs"]], [1, 1]);
+    let reasons = column(&report["skipped"], "reason");
+    assert!(
+        reasons[0]
+            .as_str()
+            .unwrap()
+            .starts_with("the culprit is vast"),
+        "{reasons:?}"
+    );
+    assert_eq!(reasons[1..], ["a judge needs the case's `fix` or `about`"]);
+}
+
+#[test]
+fn a_seats_tokens_and_cost_are_those_that_its_server_reported() {
+    let world = with_cases(2);
+    let answer = json!({
+        "choices": [{"message": {"content": reply([]).to_string()}, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 1200, "completion_tokens": 30, "cost": 0.25},
+    });
+    let server =
+        ModelServer::for_endpoint([Step::raw(200, "application/json", &answer.to_string())]);
+    world.config(json!({"tools": {"api": server.endpoint_config("openai")}}));
+    let report = as_json(evaluate(&world, "api"), 0);
+    for row in [&report["seats"][0], &report["panel"]] {
+        assert_eq!(
+            ["calls", "tokens", "costUsd"].map(|key| row[key].to_string()),
+            ["2", "2460", "0.5"]
+        );
+    }
+}

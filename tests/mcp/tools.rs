@@ -162,6 +162,32 @@ fn wait_and_cancel_also_serve_the_runs_of_other_processes() {
 }
 
 #[test]
+fn whether_a_run_of_another_process_was_complete_does_not_go_by_its_words() {
+    let world = cart();
+    world.init_git();
+    world.git(["branch", "incomplete-uploads"]);
+    world
+        .tool("ann")
+        .always(json!({"summary": "Fine.", "findings": []}));
+    world.tool("bob").always(Reply::fail(1, "Down."));
+    let mut client = Client::start(&world);
+    let mut after = |command: &[&str]| {
+        world.moot(command).success();
+        let runs = world.moot(["runs", "--format", "json"]).success().json();
+        let reply = client.call("wait", json!({"run": runs["runs"][0]["id"]}));
+        (reply["complete"].clone(), reply["findings"].clone())
+    };
+    assert_eq!(
+        after(&["review", "--base", "incomplete-uploads"]),
+        (json!(true), json!([]))
+    );
+    assert_eq!(
+        after(&["analyze", "Right?", "--tools", "ann,bob", "--no-fallback"]),
+        (json!(false), Value::Null)
+    );
+}
+
+#[test]
 fn a_failure_is_an_error_and_has_no_empty_list_of_findings() {
     let world = cart();
     let mut client = Client::start(&world);

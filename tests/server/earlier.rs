@@ -280,3 +280,52 @@ fn undo_asks_about_a_change_that_was_committed_with_more_work() {
             .contains("committed")
     );
 }
+
+#[test]
+fn undo_asks_about_any_kind_of_committed_change_and_about_no_other() {
+    for change in [
+        "sed -i '2s/^ */  /' cart.py",
+        "sed -i 2p cart.py",
+        "rm cart.py",
+    ] {
+        for is_committed in [true, false] {
+            let world = cart();
+            world.init_git();
+            world.tool("ann").always(Reply::shell(change).then("Done."));
+            world
+                .moot(["cli", "--mode", "write", "-p", "Do it"])
+                .success();
+            if is_committed {
+                world.commit("It");
+            }
+            let mut editor = LspClient::start_with(&world, current_plugin());
+            run(&mut editor, "moot.undo", json!({"choose": true}));
+            let about =
+                answer(&editor, "Undo", Value::Null)["options"][0]["description"].to_string();
+            assert_eq!(
+                about.contains("committed"),
+                is_committed,
+                "{change}: {about}"
+            );
+        }
+    }
+}
+
+#[test]
+fn kept_changes_differ_by_their_instruction_and_their_revision() {
+    let world = cart();
+    let edit = Reply::shell("echo '# more' >>cart.py").then("Done.");
+    world.tool("ann").always(edit);
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let write = start(&mut editor, "moot.write", json!({"task": "Comment it"}));
+    pick(&editor, "Change", &["revise"]);
+    answer(&editor, "Revise", json!({"text": "Say more"}));
+    pick(&editor, "Change", &["discard"]);
+    ends(&editor, &write, "done");
+    run(&mut editor, "moot.apply", json!({"choose": true}));
+    let first = "Write: cart.py · Comment it · Done.";
+    assert_eq!(
+        labels(&answer(&editor, "Kept changes", Value::Null)),
+        [&format!("Revised: Say more · {first}"), first]
+    );
+}

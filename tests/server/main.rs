@@ -4,6 +4,7 @@ mod circles;
 mod contract;
 mod earlier;
 mod findings;
+mod folders;
 mod life;
 mod protocol;
 mod questions;

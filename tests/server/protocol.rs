@@ -219,7 +219,7 @@ fn a_wrong_command_or_argument_is_an_error_and_the_server_goes_on() {
         ends(&editor, &run, "failed")["message"]
             .as_str()
             .unwrap()
-            .contains("save it")
+            .contains("not a file on disk")
     );
     editor.shutdown();
 }

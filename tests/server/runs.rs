@@ -266,6 +266,10 @@ fn with_no_tool_a_run_offers_to_set_one_up() {
     let mut editor = plugin(&world);
     let run = start(&mut editor, "moot.challenge", json!({}));
     pick(&editor, "Set up", &["agent"]);
+    pick(&editor, "Agent CLI", &["codex"]);
+    editor.wait_for_matching("window/showMessage", |it| {
+        it["message"].to_string().contains("To get codex")
+    });
     assert!(
         ends(&editor, &run, "failed")["message"]
             .as_str()

@@ -36,8 +36,11 @@ fn it_shows_the_editors_own_tools_and_needs_no_folder() {
             .contains(r#"Add "mine2": {} there"#),
         "{warning}"
     );
+    pick(&editor, "Setup", &["command"]);
+    answer(&editor, "Command", json!({"text": "tac"}));
     pick(&editor, "Setup", &["done"]);
     ends(&editor, &check, "done");
+    assert!(world.read(world.config_path()).contains("mine3"));
 }
 
 #[test]
@@ -151,4 +154,21 @@ fn a_programs_relative_path_starts_in_the_workspace() {
     answer(&editor, "Command", json!({"text": "./tool.sh"}));
     pick(&editor, "Setup", &["done"]);
     assert!(world.read(world.config_path()).contains("/project/tool.sh"));
+}
+
+#[test]
+fn a_wrong_setting_does_not_open_the_projects_good_config() {
+    let world = World::new();
+    world.write(".moot/config.json", "{}");
+    let options = LspOptions {
+        initialization_options: json!({"tools": 3}),
+        ..current_plugin()
+    };
+    let mut editor = LspClient::start_with(&world, options);
+    run(&mut editor, "moot.checkSetup", json!({}));
+    let next = editor.wait_for_message("the end of the run", |it| {
+        it["method"] == "moot/show"
+            || (it["method"] == "moot/run" && it["params"]["message"].is_string())
+    });
+    assert_eq!(next["params"]["state"], "failed", "{next:#}");
 }

@@ -85,7 +85,7 @@ fn without_a_folder_the_servers_own_is_never_used() {
 }
 
 /// Both have a `same.py`.
-fn two_folders(world: &World) -> (LspClient<'_>, Value) {
+pub fn two_folders(world: &World) -> (LspClient<'_>, Value) {
     for (file, text) in [
         ("one/same.py", "in_one = 1\n"),
         ("two/same.py", "in_two = 2\n"),
@@ -136,13 +136,18 @@ fn an_edit_of_files_in_two_folders_asks_once_and_changes_each() {
     let (mut editor, picked) = two_folders(&world);
     editor.execute("moot.write", picked);
     answer(&editor, "Task", json!({"text": "Mark them"}));
-    let mut edited = Vec::new();
+    let (mut asked, mut edited) = (Vec::new(), Vec::new());
     for _ in 0..2 {
-        pick(&editor, "Change", &["apply"]);
+        asked.push(pick(&editor, "Change", &["apply"])["question"].to_string());
         edited.push(editor.accept_edit().to_string());
         editor.respond(&editor.wait_for("moot/save"), Value::Null);
         editor.wait_for_matching("moot/run", |it| it["state"] == "done");
     }
+    asked.sort();
+    assert!(
+        asked[0].contains("In one: ") && asked[1].contains("In two: "),
+        "{asked:?}"
+    );
     let edited = edited.concat();
     assert!(
         edited.contains("two/same.py")
@@ -252,33 +257,6 @@ fn from_an_untitled_document_a_finding_is_its_own_and_a_review_is_the_projects()
 }
 
 #[test]
-fn findings_of_two_folders_are_dismissed_together() {
-    let world = World::new();
-    let claim = json!({"title": "A magic number", "file": "same.py", "quote": "in_"});
-    world.tool("ann").always(reply(&[claim]));
-    let (mut editor, _) = two_folders(&world);
-    for file in ["one/same.py", "two/same.py"] {
-        let argument = json!({"uri": editor.uri(file)});
-        let analysis = run(&mut editor, "moot.analyzeSelection", argument);
-        ends(&editor, &analysis, "done");
-    }
-    let keys = column(&editor.request("moot/findings", json!({})), "key");
-    assert_eq!(keys.len(), 2);
-    editor.execute("moot.dismiss", json!({"findings": keys}));
-    for folder in ["one", "two"] {
-        let dismissed = world.moot([
-            "findings",
-            "--dismissed",
-            "--format",
-            "json",
-            "--cd",
-            folder,
-        ]);
-        assert_eq!(column(&dismissed.success().json(), "id"), ["F1"]);
-    }
-}
-
-#[test]
 fn an_edit_skips_a_binary_file_that_is_alone_in_its_folder() {
     let world = World::new();
     world.tool("ann").always("Nothing to do.");
@@ -311,5 +289,112 @@ fn without_a_folder_a_selection_in_a_file_is_sent_without_its_neighbours() {
     assert!(
         prompt.contains(SKIP) && !prompt.contains("diary"),
         "{prompt}"
+    );
+}
+
+#[test]
+fn a_document_that_was_emptied_and_closed_leaves_nothing_to_the_next() {
+    let world = cart();
+    world.tool("ann").always(reply(&[]));
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let document = editor.open_uri(UNTITLED, SNIPPET);
+    let analysis = run(
+        &mut editor,
+        "moot.analyzeSelection",
+        json!({"uri": UNTITLED}),
+    );
+    ends(&editor, &analysis, "done");
+    editor.edit(&document, 0..SNIPPET.len(), "");
+    editor.close(&document);
+    editor.open_uri(UNTITLED, "");
+    assert_eq!(
+        editor.request("moot/runs", json!({"uri": UNTITLED})),
+        json!({"runs": []})
+    );
+}
+
+#[test]
+fn an_edit_of_an_empty_untitled_document_does_not_have_it_saved() {
+    let world = cart();
+    world
+        .tool("ann")
+        .always(Reply::write("Untitled-1", SNIPPET).then("Done."));
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let document = editor.open_uri(UNTITLED, "");
+    let write = run(
+        &mut editor,
+        "moot.write",
+        json!({"uri": UNTITLED, "task": "Start", "yes": true}),
+    );
+    editor.accept_edit();
+    let next = editor.wait_for_message("the end of the run", |it| {
+        it["method"] == "moot/save"
+            || (it["method"] == "moot/run" && it["params"]["message"].is_string())
+    });
+    assert_eq!(
+        [&next["params"]["runId"], &next["params"]["state"]],
+        [&write, &json!("done")]
+    );
+    assert_eq!(editor.text(&document), SNIPPET);
+}
+
+#[test]
+fn a_change_to_a_document_that_was_saved_meanwhile_is_shown() {
+    let world = cart();
+    let gate = world.gate();
+    let edit = Reply::shell("sed -i 's|/ 0|/ 2|' Untitled-1").then("Done.");
+    world.tool("ann").always(edit.after(&gate));
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let document = editor.open_uri(UNTITLED, SNIPPET);
+    let write = run(
+        &mut editor,
+        "moot.write",
+        json!({"uri": UNTITLED, "task": "Halve", "yes": true}),
+    );
+    gate.wait_until_reached();
+    editor.close(&document);
+    editor.request("moot/findings", json!({}));
+    gate.open();
+    let shown = editor.wait_for("moot/show")["params"]["uri"].take();
+    let shown = std::fs::read_to_string(uri_path(shown.as_str().unwrap())).unwrap();
+    assert!(shown.contains("+share = total(items) / 2"), "{shown}");
+    let message = ends(&editor, &write, "failed")["message"].to_string();
+    assert!(
+        message.contains("saved or closed") && !message.contains("moot apply"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_pattern_typed_for_an_untitled_document_is_said_to_name_nothing() {
+    let world = cart();
+    world.tool("ann").always("Nothing to do.");
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    editor.open_uri(UNTITLED, SNIPPET);
+    run(&mut editor, "moot.write", json!({"uri": UNTITLED}));
+    answer(&editor, "Task", json!({"text": "Do it like @cart.py"}));
+    editor.wait_for_matching("window/showMessage", |it| {
+        it["message"].to_string().contains("is sent alone")
+    });
+}
+
+#[test]
+fn old_scratch_workspaces_go_unless_a_tool_left_a_file_there() {
+    let world = cart();
+    world.tool("ann").always(reply(&[]));
+    let folder = world.state().join("untitled");
+    let make = r#"mkdir -p "$U" && cd "$U" && mkdir empty used new && touch used/made.py && touch -t 200001010000 empty used"#;
+    world.shell(make).env("U", &folder).success();
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    editor.open_uri(UNTITLED, SNIPPET);
+    let analysis = run(
+        &mut editor,
+        "moot.analyzeSelection",
+        json!({"uri": UNTITLED}),
+    );
+    ends(&editor, &analysis, "done");
+    assert_eq!(
+        ["empty", "used", "new"].map(|it| folder.join(it).exists()),
+        [false, true, true]
     );
 }

@@ -7,11 +7,10 @@ import type { Server } from "./server/server.ts";
 export type Commands = Record<string, (...args: never[]) => unknown>;
 
 const onCode = ["analyzeSelection", "challenge", "debate", "review", "diagnose", "write", "runPrompt"];
-const onProject = ["quick", "discuss", "litePlan", "multiPlan", "execute", "repeat"];
+const onProject = ["quick", "discuss", "litePlan", "multiPlan", "execute"];
 const onRun = ["followUp", "cancel", "showReport"];
 const fromAList = ["resume", "apply", "undo"];
 const onFindings = ["fixFinding", "debateFinding", "proveFinding", "dismissWithReason", "dismiss"];
-const onWorkspace = ["restore", "clear"];
 
 /** The commands that only tell the server what the user is pointing at. */
 export function serverCommands(server: Server): Commands {
@@ -24,13 +23,18 @@ export function serverCommands(server: Server): Commands {
   };
   forward(onCode, codeTarget);
   forward(onProject, projectTarget);
-  forward(onRun, (row?: RunRow) => ({ runId: row?.runId, ...untitledWorkspace() }));
-  forward(fromAList, (row?: RunRow) => ({ runId: row?.runId, choose: true, ...untitledWorkspace() }));
+  forward(["repeat"], (clicked?: unknown, selected?: unknown) => ({
+    ...projectTarget(clicked, selected),
+    anyFolder: true,
+  }));
+  forward(onRun, (row?: RunRow) => ({ runId: row?.runId, ...earlierWork() }));
+  forward(fromAList, (row?: RunRow) => ({ runId: row?.runId, choose: true, ...earlierWork() }));
   forward(onFindings, (clicked?: Finding, selected?: Partial<Finding>[]) => ({
     findings: (selected ?? [clicked]).flatMap((row) => row?.key ?? []),
-    ...untitledWorkspace(),
+    ...earlierWork(),
   }));
-  forward(onWorkspace, () => ({}));
+  forward(["restore"], earlierWork);
+  forward(["clear"], () => ({}));
   const checkSetup = () => server.execute("moot.checkSetup", { workspace: activeWorkspace() });
   return {
     ...commands,
@@ -85,7 +89,8 @@ function codeTarget(clicked?: unknown, selected?: unknown): CommandArguments {
   if (clicked instanceof vscode.Uri && clicked.toString() !== editor?.document.uri.toString()) {
     return { uri: clicked.toString() };
   }
-  if (!editor || !["file", "untitled"].includes(editor.document.uri.scheme)) return {};
+  // The server refuses other text that is no file, such as a notebook's cell. Without its URI it would send the project.
+  if (!editor || (editor.document.uri.scheme === "output" && editor.selection.isEmpty)) return {};
   const { start, end, isEmpty } = editor.selection;
   const position = ({ line, character }: vscode.Position) => ({ line, character });
   return {
@@ -106,10 +111,10 @@ function repositoryUri(repository: Repository | undefined): string | undefined {
   return repository?.rootUri?.toString() ?? activeWorkspace();
 }
 
-/** An untitled document has runs and findings of its own. */
-function untitledWorkspace(): CommandArguments {
+/** It may lie in any folder, and an untitled document has runs and findings of its own. */
+function earlierWork(): CommandArguments {
   const uri = vscode.window.activeTextEditor?.document.uri;
-  return uri?.scheme === "untitled" ? { workspace: uri.toString() } : {};
+  return { anyFolder: true, ...(uri?.scheme === "untitled" && { workspace: uri.toString() }) };
 }
 
 /** A file of the project that the user is looking at, from which the server tells the workspace. */

@@ -2,6 +2,7 @@
 import { NotificationType, RequestType, type Command, type Position, type Range } from "vscode-languageclient/node";
 
 export interface CommandArguments {
+  anyFolder?: boolean;
   uri?: string;
   uris?: string[];
   choose?: boolean;

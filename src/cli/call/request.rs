@@ -52,6 +52,7 @@ pub fn from_flags(flags: &CallFlags, workspace: &Workspace) -> Result<CallReques
 
 pub fn options(flags: &CallFlags, workspace: &Workspace) -> RunOptions {
     RunOptions {
+        other_folders: Vec::new(),
         folder: workspace.cwd.clone(),
         yes: true,
         timeout: flags.timeout,

@@ -44,7 +44,7 @@ pub fn run(record: &Record, names: &[String], format: Format) -> Result<Exit> {
     for fixing in &mut fixes.findings {
         match fixing.state {
             FixState::Fixed if goes_ahead => {
-                life::link_remedy(&record.history, root, &fixing.key, &changes.id)?;
+                life::link_fix(&record.history, root, &fixing.key, &changes.id)?;
                 fixing.change_set = Some(changes.id.clone());
             }
             FixState::Fixed => fixing.state = FixState::Unchanged,

@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long)]
     dismissed: bool,
     #[command(flatten)]
-    plain: Plain,
+    plain: RecordFlags,
 }
 
 #[derive(clap::Subcommand)]
@@ -38,21 +38,21 @@ enum Action {
         /// `RUN/F2`, or `F2` for the newest finding of that number
         finding: String,
         #[command(flatten)]
-        plain: Plain,
+        plain: RecordFlags,
     },
     /// Apply the findings' own fixes. `moot undo` takes them back
     Apply {
         #[command(flatten)]
         chosen: Chosen,
         #[command(flatten)]
-        plain: Plain,
+        plain: RecordFlags,
     },
     /// Have an agent fix findings, one after the other
     Fix {
         #[command(flatten)]
         chosen: Chosen,
         #[command(flatten)]
-        calling: Calling,
+        calling: ToolFlags,
     },
     /// Have an agent write a test for a finding, and run it without and with the fix
     Prove(Named),
@@ -66,7 +66,7 @@ enum Action {
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
         #[command(flatten)]
-        plain: Plain,
+        plain: RecordFlags,
     },
     /// Bring back dismissed findings
     #[command(visible_aliases = ["undismiss", "reopen"])]
@@ -74,10 +74,10 @@ enum Action {
         #[arg(required = true, value_name = "FINDING", value_delimiter = ',')]
         findings: Vec<String>,
         #[command(flatten)]
-        plain: Plain,
+        plain: RecordFlags,
     },
     /// Count what each tool has raised here, and how much was confirmed, refuted, fixed and dismissed
-    Stats(Plain),
+    Stats(RecordFlags),
     /// Remove findings. A later run may raise them again
     Clear {
         /// Only in this file or folder
@@ -86,7 +86,7 @@ enum Action {
         #[arg(long)]
         dismissed: bool,
         #[command(flatten)]
-        plain: Plain,
+        plain: RecordFlags,
     },
 }
 
@@ -109,12 +109,12 @@ struct Named {
     /// `RUN/F2`, or `F2` for the newest finding of that number
     finding: String,
     #[command(flatten)]
-    calling: Calling,
+    calling: ToolFlags,
 }
 
 /// The flags of an action that calls no tool.
 #[derive(clap::Args)]
-struct Plain {
+struct RecordFlags {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -122,7 +122,7 @@ struct Plain {
 }
 
 #[derive(clap::Args)]
-struct Calling {
+struct ToolFlags {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -130,8 +130,9 @@ struct Calling {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
-    let open =
-        |Plain { format, place }| anyhow::Ok((Record::open(&place.options()?.folder)?, format));
+    let open = |RecordFlags { format, place }| {
+        anyhow::Ok((Record::open(&place.options()?.folder)?, format))
+    };
     match arguments.action {
         None => {
             let (record, format) = open(arguments.plain)?;
@@ -201,7 +202,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 fn call(
     request: fn(AboutFinding) -> Request,
     mut names: Vec<String>,
-    calling: Calling,
+    calling: ToolFlags,
 ) -> Result<Exit> {
     let (options, assignment) = calling.common.parse(&[])?;
     if names.is_empty() {

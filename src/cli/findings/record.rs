@@ -46,7 +46,7 @@ impl Record {
 
     /// The finding at its present place, or why it has none.
     pub fn placed(&self, finding: &Finding) -> Result<Finding, String> {
-        if let Some(change) = life::applied_remedy(finding, &self.scope) {
+        if let Some(change) = life::applied_fix(finding, &self.scope) {
             return Err(format!(
                 "it is fixed by {change}, and `moot undo {change}` opens it again"
             ));
@@ -137,7 +137,7 @@ impl Record {
     pub fn show(&self, name: &str, format: Format) -> Result<Exit> {
         let stored = store::find(&self.stored, name)?;
         let placed = self.placed(stored);
-        let fixed_by = life::applied_remedy(stored, &self.scope);
+        let fixed_by = life::applied_fix(stored, &self.scope);
         let mut finding = placed.clone().unwrap_or_else(|_| stored.clone());
         let mut out = anstream::stdout().lock();
         if format == Format::Json {

@@ -53,7 +53,7 @@ struct Live {
 struct Output {
     bar: Option<ProgressBar>,
     /// The last thing that was told of each step.
-    told: HashMap<String, Told>,
+    told: HashMap<String, Announcement>,
     /// Printed only if anything follows, since otherwise it is the command's error too.
     last_failure: Vec<String>,
     transcript: Transcript,
@@ -63,7 +63,7 @@ struct Output {
 }
 
 #[derive(Clone, PartialEq)]
-enum Told {
+enum Announcement {
     CallId,
     Progress(Option<String>),
     End,
@@ -91,7 +91,7 @@ impl Checklist {
             let Some(id) = steps.first().and_then(|step| step.call.as_ref()) else {
                 return;
             };
-            if self.is_news("", Told::CallId) {
+            if self.is_news("", Announcement::CallId) {
                 self.print(format!("[CCW_EXEC_ID={id}]"));
             }
         }
@@ -102,7 +102,7 @@ impl Checklist {
                 StepState::Pending => {}
                 StepState::Running if self.is_drawn => {}
                 StepState::Running => self.tell_progress(step, index == 0),
-                _ if self.is_news(&step.id, Told::End) => self.tell_end(step),
+                _ if self.is_news(&step.id, Announcement::End) => self.tell_end(step),
                 _ => {}
             }
         }
@@ -130,7 +130,7 @@ impl Checklist {
             (Detail::Call { .. }, None, None) => remark(&step.label),
             _ => return,
         };
-        let told = Told::Progress((self.detail != Detail::Steps).then(|| news.clone()));
+        let told = Announcement::Progress((self.detail != Detail::Steps).then(|| news.clone()));
         if self.is_news(&step.id, told) {
             self.print(news);
         }
@@ -160,7 +160,7 @@ impl Checklist {
         }
     }
 
-    fn is_news(&self, step: &str, told: Told) -> bool {
+    fn is_news(&self, step: &str, told: Announcement) -> bool {
         self.output
             .lock()
             .told

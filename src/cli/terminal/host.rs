@@ -11,7 +11,7 @@ use super::checklist::{Checklist, Detail};
 use super::screen::{coloured, warning};
 use super::{markdown, picker};
 use crate::cli::{block_on, detach};
-use crate::model::{Buffers, ChangeSet, RunId};
+use crate::model::{ChangeSet, RunId};
 use crate::process::blocking;
 use crate::run::{Answer, Document, Host, Landed, Question, RunOptions, Step, Words};
 use crate::stage::{self, Landing};
@@ -53,8 +53,6 @@ impl Host for Terminal {
         let (_paused, question) = (self.checklist.pause(), question.clone());
         blocking(move || picker::ask(&question)).await
     }
-
-    fn show_title(&self, _: &str) {}
 
     fn show_steps(&self, steps: &[Step]) {
         self.checklist.show(steps);
@@ -102,12 +100,6 @@ impl Host for Terminal {
         status
             .with_context(|| format!("cannot start the editor `{}`; set EDITOR", words[0]))
             .map(drop)
-    }
-
-    fn findings_changed(&self) {}
-
-    async fn buffers(&self) -> Buffers {
-        Buffers::default()
     }
 
     async fn show_diff(&self, _: &str, changes: &ChangeSet) -> Result<()> {

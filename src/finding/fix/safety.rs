@@ -10,6 +10,7 @@ use super::{Edit, with_edits};
 use crate::evidence::{Role, syntax_errors};
 use crate::finding::nearby::definition_round;
 use crate::finding::search::squeeze;
+use crate::text::REDACTED;
 
 /// What stands for code that a model did not write out.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,7 +39,7 @@ fn has_a_placeholder(text: &str, new: &str) -> bool {
     let code = outside_strings(new);
     let is_new = |line: &str| !text.lines().any(|old| old.trim() == line.trim());
     let mut lines = code.lines().zip(new.lines());
-    (new.contains("[redacted]") && !text.contains("[redacted]"))
+    (new.contains(REDACTED) && !text.contains(REDACTED))
         || lines.any(|(code, line)| PLACEHOLDER.is_match(code) && is_new(line))
 }
 

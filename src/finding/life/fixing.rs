@@ -9,21 +9,21 @@ use anyhow::Result;
 use crate::context::Scope;
 use crate::finding::nearby::line_hash;
 use crate::history::{History, signal_findings_changed};
-use crate::model::{ChangeSet, ChangeSetId, Content, Finding, Remedy, Replaced, Root};
+use crate::model::{ChangeSet, ChangeSetId, Content, Finding, FixingChange, Replaced, Root};
 use crate::stage::Direction;
 use crate::text::{decode, hunks};
 
 /// A finding keeps so many of the changes that were made for it.
-const MOST_REMEDIES: usize = 5;
+const MOST_KEPT: usize = 5;
 const MOST_ADDED_LINES: usize = 50;
 
 /// Says that `change` is meant to fix the finding with this key.
-pub fn link_remedy(history: &History, root: &Root, key: &str, change: &ChangeSetId) -> Result<()> {
+pub fn link_fix(history: &History, root: &Root, key: &str, change: &ChangeSetId) -> Result<()> {
     history.change_findings(root, |stored| {
-        for Finding { remedies, .. } in stored.iter_mut().filter(|it| it.key() == key) {
-            remedies.retain(|remedy| remedy.change != *change);
-            remedies.drain(..(remedies.len() + 1).saturating_sub(MOST_REMEDIES));
-            remedies.push(Remedy {
+        for Finding { fixing_changes, .. } in stored.iter_mut().filter(|it| it.key() == key) {
+            fixing_changes.retain(|fixing| fixing.change != *change);
+            fixing_changes.drain(..(fixing_changes.len() + 1).saturating_sub(MOST_KEPT));
+            fixing_changes.push(FixingChange {
                 change: change.clone(),
                 replaced: None,
             });
@@ -37,19 +37,19 @@ pub fn note_landing(state_dir: &Path, done: &ChangeSet, direction: Direction) ->
     let Some(history) = History::open_existing(state_dir)? else {
         return Ok(false);
     };
-    let is_for = |finding: &Finding| finding.remedies.iter().any(|it| it.change == done.id);
+    let is_for = |finding: &Finding| finding.fixing_changes.iter().any(|it| it.change == done.id);
     if done.is_empty() || !history.findings(&done.root)?.iter().any(is_for) {
         return Ok(false);
     }
     history.change_findings(&done.root, |stored| {
         for finding in stored.iter_mut().filter(|it| is_for(it)) {
             let replaced = replaced_by(done, finding).filter(|_| direction == Direction::Apply);
-            for remedy in finding
-                .remedies
+            for fixing in finding
+                .fixing_changes
                 .iter_mut()
                 .filter(|it| it.change == done.id)
             {
-                remedy.replaced.clone_from(&replaced);
+                fixing.replaced.clone_from(&replaced);
             }
         }
     })?;
@@ -58,14 +58,14 @@ pub fn note_landing(state_dir: &Path, done: &ChangeSet, direction: Direction) ->
 }
 
 /// The change that has fixed the finding, if one is in the text that `scope` has.
-pub fn applied_remedy<'a>(finding: &'a Finding, scope: &Scope) -> Option<&'a ChangeSetId> {
+pub fn applied_fix<'a>(finding: &'a Finding, scope: &Scope) -> Option<&'a ChangeSetId> {
     let holds = |replaced: &Replaced| match scope.read(&replaced.file) {
         Ok(text) => !is_undone_in(replaced, &text),
         Err(_) => !replaced.lines.is_empty(),
     };
-    let mut remedies = finding.remedies.iter();
-    let applied = remedies.find(|remedy| remedy.replaced.as_ref().is_some_and(holds));
-    applied.map(|remedy| &remedy.change)
+    let mut fixing_changes = finding.fixing_changes.iter();
+    let applied = fixing_changes.find(|fixing| fixing.replaced.as_ref().is_some_and(holds));
+    applied.map(|fixing| &fixing.change)
 }
 
 /// Whether the change has been taken back, by an editor's undo or by git.

@@ -1,14 +1,14 @@
 //! Which of the stored findings belong to the code that is checked out now. All of it blocks.
 
 mod branch;
-mod remedy;
+mod fixing;
 mod rename;
 
 use anyhow::Result;
 use indexmap::IndexMap;
 
 pub use self::branch::Checkout;
-pub use self::remedy::{applied_remedy, is_undone_in, link_remedy, note_landing};
+pub use self::fixing::{applied_fix, is_undone_in, link_fix, note_landing};
 pub use self::rename::{RenameSearch, under_the_name_of};
 use super::anchor::refresh_all;
 use crate::context::Scope;
@@ -35,7 +35,7 @@ pub fn stored(history: &History, scope: &Scope, renames: &RenameSearch) -> Resul
 /// Leaves out those that a change by moot has fixed, and those of another branch's code.
 pub fn retain_present(findings: &mut Vec<Finding>, scope: &Scope) {
     let checkout = Checkout::of(&scope.root);
-    findings.retain(|it| applied_remedy(it, scope).is_none() && checkout.has_code_of(it, scope));
+    findings.retain(|it| applied_fix(it, scope).is_none() && checkout.has_code_of(it, scope));
 }
 
 /// Those whose text is still there, each at its present place.

@@ -89,7 +89,10 @@ pub(super) fn give_name(finding: &mut Finding, name: &RelPath) {
         .further_edits
         .iter_mut()
         .map(|it| &mut it.anchor.file);
-    let replaced = finding.remedies.iter_mut().flat_map(|it| &mut it.replaced);
+    let replaced = finding
+        .fixing_changes
+        .iter_mut()
+        .flat_map(|it| &mut it.replaced);
     for file in further
         .chain(replaced.map(|it| &mut it.file))
         .filter(|it| it.rel == old)

@@ -109,7 +109,7 @@ async fn conclude(editor: &Editor, routing: Routing) -> Landed {
         .into_iter()
         .filter(|edit| edit.operation != Operation::Delete)
         .collect();
-    // What the user had not saved, or has typed since, is theirs to save.
+    // What the user had not saved, or has typed since, is theirs to save. So is a document with no name.
     let only_has_the_edit = |edit: &&FileEdit| {
         !edit.was_unsaved
             && edit
@@ -119,6 +119,7 @@ async fn conclude(editor: &Editor, routing: Routing) -> Landed {
     let uris: Vec<_> = written
         .iter()
         .filter(only_has_the_edit)
+        .filter(|edit| !edit.uri.starts_with("untitled:"))
         .map(|edit| edit.uri.clone())
         .collect();
     if editor.client.capabilities().extended && !uris.is_empty() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::config::create_private_dir;
-use crate::lsp::uri;
+use crate::lsp::{untitled, uri};
 use crate::model::{Root, real_path};
 
 #[derive(Clone, Default)]
@@ -61,7 +61,8 @@ impl Folders {
     /// [`Folders::folder_of`], made if it is an untitled document's. Blocks.
     pub fn ready_folder_of(&self, path: &Path) -> Result<PathBuf> {
         let folder = self.folder_of(path);
-        if Root::is_scratch(&folder) {
+        if Root::is_scratch(&folder) && !folder.exists() {
+            untitled::prune();
             create_private_dir(&folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;
         }

@@ -24,7 +24,7 @@ pub fn load(
     live: &Mutex<Documents>,
     renames: &RenameSearch,
 ) -> Result<Findings> {
-    let (mut all, mut remedies, mut roots) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut all, mut fixing_changes, mut roots) = (Vec::new(), Vec::new(), Vec::new());
     let mut mended = Vec::new();
     let history = History::open_existing(&Dirs::find()?.state)?;
     for (history, root) in history
@@ -41,15 +41,15 @@ pub fn load(
             scope.buffers = snapshot.unsaved();
             let replaced = kept
                 .iter()
-                .flat_map(|it| &it.remedies)
+                .flat_map(|it| &it.fixing_changes)
                 .flat_map(|it| &it.replaced);
             for replaced in replaced {
                 let is_undone = scope
                     .read(&replaced.file)
                     .is_ok_and(|it| life::is_undone_in(replaced, &it));
-                remedies.push((replaced.file.absolute(), replaced.clone(), is_undone));
+                fixing_changes.push((replaced.file.absolute(), replaced.clone(), is_undone));
             }
-            let is_mended = |it: &mut Finding| life::applied_remedy(it, scope).is_some();
+            let is_mended = |it: &mut Finding| life::applied_fix(it, scope).is_some();
             mended.extend(kept.extract_if(.., is_mended).map(Arc::new));
             life::retain_present(&mut kept, scope);
             roots.push(root.clone());
@@ -113,7 +113,7 @@ pub fn load(
         all,
         mended,
         in_closed_files,
-        remedies,
+        fixing_changes,
         roots,
     })
 }

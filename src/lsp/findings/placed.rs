@@ -25,22 +25,25 @@ pub struct Findings {
     /// With their ranges on disk.
     pub in_closed_files: HashMap<PathBuf, Vec<PlacedFinding>>,
     /// What each applied fix replaced in a file, and whether that was back at the load.
-    pub(super) remedies: Vec<(PathBuf, Replaced, bool)>,
+    pub(super) fixing_changes: Vec<(PathBuf, Replaced, bool)>,
     /// The workspaces that have findings, here or on another branch.
     pub roots: Vec<Root>,
 }
 
 impl Findings {
     pub fn has_a_remedy_in(&self, path: &Path) -> bool {
-        self.remedies.iter().any(|(file, ..)| file == path)
+        self.fixing_changes.iter().any(|(file, ..)| file == path)
     }
 
     /// Whether the user has undone a fix in the editor since the load, or redone one.
     pub fn has_a_remedy_changed(&self, snapshot: &Snapshot) -> bool {
-        self.remedies.iter().any(|(file, replaced, was_undone)| {
-            let document = snapshot.documents.at(file).filter(|it| it.path.exists());
-            document.is_some_and(|it| is_undone_in(replaced, &it.rope.to_string()) != *was_undone)
-        })
+        self.fixing_changes
+            .iter()
+            .any(|(file, replaced, was_undone)| {
+                let document = snapshot.documents.at(file).filter(|it| it.path.exists());
+                document
+                    .is_some_and(|it| is_undone_in(replaced, &it.rope.to_string()) != *was_undone)
+            })
     }
 
     pub fn root_of(&self, key: &str) -> Option<Root> {

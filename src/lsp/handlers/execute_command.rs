@@ -13,21 +13,59 @@ use crate::lsp::editor::{Editor, show_file};
 use crate::lsp::protocol::{Argument, Purpose, RunStarted};
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
-use crate::lsp::run::{ActiveRuns, FromUntitled, Invocation, Launcher, RunCommand};
+use crate::lsp::run::{ActiveRuns, Invocation, Launcher, RunCommand, Subject};
 use crate::process::blocking;
-use crate::workflow::find_report;
+use crate::workflow::{List, find_report};
 
-const IMMEDIATE: [&str; 6] = [
-    "moot.cancel",
-    "moot.clear",
-    "moot.dismiss",
-    "moot.restore",
-    "moot.showReport",
-    "moot.answer",
+#[derive(Clone, Copy)]
+enum Command {
+    Run(RunCommand),
+    Cancel,
+    Clear,
+    Dismiss,
+    Restore,
+    ShowReport,
+    Answer,
+}
+
+const IMMEDIATE: [(&str, Command); 6] = [
+    ("moot.cancel", Command::Cancel),
+    ("moot.clear", Command::Clear),
+    ("moot.dismiss", Command::Dismiss),
+    ("moot.restore", Command::Restore),
+    ("moot.showReport", Command::ShowReport),
+    ("moot.answer", Command::Answer),
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    RunCommand::names().chain(IMMEDIATE)
+    RunCommand::names().chain(IMMEDIATE.map(|(name, _)| name))
+}
+
+impl Command {
+    fn named(name: &str, argument: &Argument) -> Result<Command> {
+        let immediate = IMMEDIATE.iter().find(|(known, _)| *known == name);
+        match (RunCommand::named(name).map(Command::Run)).or(immediate.map(|(_, it)| *it)) {
+            Some(Command::Restore) if argument.named_findings().is_empty() => {
+                Ok(Command::Run(RunCommand::ChooseToRestore))
+            }
+            Some(command) => Ok(command),
+            None => bail!(
+                "moot has no command `{name}`; it has {}",
+                names().collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+
+    fn subject(self) -> Subject {
+        match self {
+            Command::Run(command) => command.subject(),
+            Command::Dismiss => Subject::Listed(List::OpenFindings),
+            Command::Restore => Subject::Listed(List::DismissedFindings),
+            Command::ShowReport | Command::Cancel | Command::Clear | Command::Answer => {
+                Subject::LastRun
+            }
+        }
+    }
 }
 
 pub async fn execute(
@@ -38,61 +76,55 @@ pub async fn execute(
     questions: &QuestionDocuments,
     params: lsp::ExecuteCommandParams,
 ) -> Result<Option<RunStarted>> {
-    let command = params.command.as_str();
-    tracing::debug!(command, "executing");
+    let name = params.command.as_str();
+    tracing::debug!(command = name, "executing");
     questions.user_gave_command();
     let given = params.arguments.as_deref().and_then(<[Value]>::first);
-    let mut argument: Argument = read_argument(command, given)?;
+    let mut argument: Argument = read_argument(name, given)?;
     argument.run_id = argument.run_id.map(|id| runs.id_in_history(id));
-    let chooses = command == "moot.restore" && argument.named_findings().is_empty();
+    let command = Command::named(name, &argument)?;
     let whole = Invocation {
         argument,
         finding_root: None,
-        from_untitled: FromUntitled::of(command),
+        subject: command.subject(),
         snapshot: editor.snapshot(),
     };
     let parts = by_findings(command, &whole, publisher);
-    if let Some(run_command) =
-        RunCommand::named(command).or(chooses.then_some(RunCommand::ChooseToRestore))
-    {
-        let mut first = None;
-        for (number, part) in parts.into_iter().enumerate() {
-            let words = format!("{command} {} {number}", given.unwrap_or(&Value::Null));
-            let words = Some(words).filter(|_| editor.client.capabilities().is_current_plugin);
-            first.get_or_insert(launcher.start(run_command, part, words).await);
-        }
-        return Ok(first.map(|run_id| RunStarted { run_id }));
-    }
     match command {
-        "moot.cancel" => match &whole.argument.run_id {
+        Command::Run(command) => {
+            let mut first = None;
+            for (number, part) in parts.into_iter().enumerate() {
+                let words = format!("{name} {} {number}", given.unwrap_or(&Value::Null));
+                let words = Some(words).filter(|_| editor.client.capabilities().is_current_plugin);
+                first.get_or_insert(launcher.start(command, part, words).await);
+            }
+            return Ok(first.map(|run_id| RunStarted { run_id }));
+        }
+        Command::Cancel => match &whole.argument.run_id {
             Some(id) => runs.cancel(id),
             None => runs.cancel_all(),
         },
-        "moot.answer" => questions.answer(editor, read_argument(command, given)?)?,
-        "moot.clear" => {
+        Command::Answer => questions.answer(editor, read_argument(name, given)?)?,
+        Command::Clear => {
             blocking(move || clear(&whole)).await?;
             publisher.reload();
         }
-        "moot.dismiss" => {
+        Command::Dismiss => {
             blocking(move || parts.iter().try_for_each(dismiss)).await?;
             publisher.reload();
         }
-        "moot.restore" => {
+        Command::Restore => {
             blocking(move || parts.iter().try_for_each(restore)).await?;
             publisher.reload();
         }
-        "moot.showReport" => show_report(editor.clone(), whole).await?,
-        _ => bail!(
-            "moot has no command `{command}`; it has {}",
-            names().collect::<Vec<_>>().join(", ")
-        ),
+        Command::ShowReport => show_report(editor.clone(), whole).await?,
     }
     Ok(None)
 }
 
 /// One part for each workspace that the named findings lie in. A proof or a debate has one for each finding.
-fn by_findings(command: &str, whole: &Invocation, publisher: &Publisher) -> Vec<Invocation> {
-    let takes_one = matches!(command, "moot.proveFinding" | "moot.debateFinding");
+fn by_findings(command: Command, whole: &Invocation, publisher: &Publisher) -> Vec<Invocation> {
+    let takes_one = matches!(command, Command::Run(RunCommand::OnOneFinding(_)));
     let mut groups = IndexMap::<_, Vec<String>>::new();
     for key in whole.argument.named_findings() {
         let group = (

@@ -7,7 +7,7 @@ use crate::config::Dirs;
 use crate::history::{CallStatus, RunState};
 use crate::lsp::editor::Snapshot;
 use crate::lsp::protocol::{Argument, RunStep, RunStepState, RunsParams, StepOutput, Transcript};
-use crate::lsp::run::{FromUntitled, Invocation};
+use crate::lsp::run::{Invocation, Subject};
 use crate::model::{Root, RunId};
 use crate::process::blocking;
 use crate::text::{one_line, plain};
@@ -84,7 +84,7 @@ fn invocation(snapshot: Snapshot, argument: Argument) -> Invocation {
         argument,
         snapshot,
         finding_root: None,
-        from_untitled: FromUntitled::Latest,
+        subject: Subject::LastRun,
     }
 }
 

@@ -15,6 +15,7 @@ pub struct Argument {
     pub choose: Option<bool>,
     pub findings: Option<Vec<String>>,
     pub workspace: Option<String>,
+    pub any_folder: Option<bool>,
     pub range: Option<Range>,
     pub task: Option<String>,
     pub context: Option<Patterns>,

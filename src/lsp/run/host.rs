@@ -26,11 +26,17 @@ use crate::workflow::Ended;
 /// The answer to "What should change?" for runs that one command started. `None` if it was dismissed.
 pub type SharedTask = Arc<OnceCell<Option<Answer>>>;
 
+/// For one of several runs that a command started, each in its own folder.
+pub struct Part {
+    pub task: SharedTask,
+    pub folder_name: String,
+}
+
 pub struct EditorHost {
     pub run: RunId,
     pub cancel: CancellationToken,
     pub reporter: RunReporter,
-    pub shared_task: Option<SharedTask>,
+    pub part: Option<Part>,
     pub editor: Arc<Editor>,
     pub runs: Arc<ActiveRuns>,
     pub publisher: Arc<Publisher>,
@@ -39,6 +45,11 @@ pub struct EditorHost {
 }
 
 impl EditorHost {
+    async fn put(&self, question: &Question) -> Result<Answer> {
+        let _waiting = self.reporter.waiting(&question.header);
+        question::ask(&self.editor, &self.questions, &self.run, question).await
+    }
+
     pub async fn end(&self, ended: Ended, origin: &Origin) {
         self.questions.discard(&self.run).await;
         // Whoever hears that the run is over can count on its diagnostics being there.
@@ -89,21 +100,17 @@ impl Host for EditorHost {
     }
 
     async fn ask(&self, question: &Question) -> Result<Answer> {
-        let ask = async {
-            let _waiting = self.reporter.waiting(&question.header);
-            question::ask(&self.editor, &self.questions, &self.run, question).await
-        };
-        match self
-            .shared_task
-            .as_ref()
-            .filter(|_| question.is_for_the_task())
-        {
-            Some(task) => Ok(task
-                .get_or_init(async || ask.await.ok())
-                .await
-                .clone()
-                .ok_or(Cancelled)?),
-            None => ask.await,
+        match &self.part {
+            None => self.put(question).await,
+            Some(Part { task, .. }) if question.is_for_the_task() => {
+                let answer = task.get_or_init(async || self.put(question).await.ok());
+                Ok(answer.await.clone().ok_or(Cancelled)?)
+            }
+            Some(Part { folder_name, .. }) => {
+                let mut question = question.clone();
+                question.question = format!("In {folder_name}: {}", question.question);
+                self.put(&question).await
+            }
         }
     }
 
@@ -124,8 +131,12 @@ impl Host for EditorHost {
     }
 
     fn show_title(&self, title: &str) {
-        self.runs.set_title(&self.run, title);
-        self.reporter.set_title(title);
+        let title = match &self.part {
+            Some(part) => format!("{title} (in {})", part.folder_name),
+            None => title.to_owned(),
+        };
+        self.runs.set_title(&self.run, &title);
+        self.reporter.set_title(&title);
     }
 
     fn show_steps(&self, steps: &[Step]) {

@@ -1,10 +1,11 @@
 //! A command's argument, with the state that the editor was in when it gave the command.
 
-use std::path::{Path, PathBuf};
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use jiff::Timestamp;
 
 use crate::config::{Config, Dirs};
 use crate::history::History;
@@ -13,6 +14,7 @@ use crate::lsp::protocol::Argument;
 use crate::lsp::uri;
 use crate::model::Root;
 use crate::usage;
+use crate::workflow::List;
 
 /// Every method blocks.
 #[derive(Clone)]
@@ -21,29 +23,15 @@ pub struct Invocation {
     pub snapshot: Snapshot,
     /// The workspace of the finding that the argument names.
     pub finding_root: Option<Root>,
-    pub from_untitled: FromUntitled,
+    pub subject: Subject,
 }
 
-/// Which workspace a command means when `workspace` is an untitled document.
+/// What a command is about. It decides which workspace is meant, if several could be.
 #[derive(Clone, Copy)]
-pub enum FromUntitled {
-    /// It starts new work.
-    Project,
-    /// That of the latest run, which may be the one on the document or the project's.
-    Latest,
-    /// It acts on a finding or a change, so the project is meant only if the document has had no run.
-    Own,
-}
-
-impl FromUntitled {
-    pub fn of(command: &str) -> FromUntitled {
-        match command.trim_start_matches("moot.") {
-            "followUp" | "repeat" | "resume" | "showReport" => FromUntitled::Latest,
-            "apply" | "undo" | "dismiss" | "dismissWithReason" | "restore" | "fixFinding"
-            | "debateFinding" | "proveFinding" => FromUntitled::Own,
-            _ => FromUntitled::Project,
-        }
-    }
+pub enum Subject {
+    NewWork,
+    LastRun,
+    Listed(List),
 }
 
 impl Invocation {
@@ -69,36 +57,72 @@ impl Invocation {
     }
 
     pub fn folder_if_any(&self) -> Result<Option<PathBuf>> {
+        Ok(self.folders()?.into_iter().next())
+    }
+
+    /// The folders that the command may mean, the likeliest first.
+    pub fn folders(&self) -> Result<Vec<PathBuf>> {
+        let (argument, folders) = (&self.argument, &self.snapshot.folders);
         if let Some(root) = &self.finding_root {
-            return Ok(Some(root.path().to_owned()));
+            return Ok(vec![root.path().to_owned()]);
         }
         if let Some(folder) = self.folder_of_the_run()? {
-            return Ok(Some(folder));
+            return Ok(vec![folder]);
         }
-        let folders = &self.snapshot.folders;
-        if let Some(path) = self.picked()?.into_iter().next().or(self.path()?) {
-            return folders.ready_folder_of(&path).map(Some);
+        if let Some(uri) = argument.uris.iter().flatten().chain(&argument.uri).next() {
+            return Ok(vec![folders.ready_folder_of(&path_of(uri)?)?]);
         }
-        let Some(path) = self
-            .argument
-            .workspace
-            .as_deref()
-            .map(path_of)
-            .transpose()?
-        else {
-            return Ok(folders.first());
+        let given = argument.workspace.as_deref().map(path_of).transpose()?;
+        let mut given = given.map(|path| folders.folder_of(&path));
+        let untitled = given.take_if(|folder| Root::is_scratch(folder));
+        let project = Vec::from_iter(given.or_else(|| folders.first()));
+        let mut open = Vec::from_iter(untitled.into_iter().chain(project.clone()));
+        if argument.any_folder == Some(true) {
+            let roots = self.snapshot.roots().into_iter();
+            let roots = roots.map(|root| root.path().to_owned());
+            open.extend(roots.filter(|folder| !Root::is_scratch(folder)));
+        }
+        if open == project {
+            return Ok(project);
+        }
+        let used = self.with_earlier_work(open)?;
+        Ok(if used.is_empty() { project } else { used })
+    }
+
+    /// Those of the `open` folders that have something for the command, the last to be used first.
+    fn with_earlier_work(&self, open: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+        let state = Dirs::find()?.state;
+        let Some(history) = History::open_existing(&state)? else {
+            return Ok(Vec::new());
         };
-        let folder = folders.folder_of(&path);
-        if !Root::is_scratch(&folder) {
-            return Ok(Some(folder));
+        let names_one = self.argument.id.is_some() || !self.argument.named_findings().is_empty();
+        let (mut used, mut roots) = (Vec::new(), HashSet::new());
+        for folder in open {
+            let Some(root) = Root::around(&folder)
+                .ok()
+                .filter(|it| roots.insert(it.clone()))
+            else {
+                continue;
+            };
+            let last_run = history.runs(&root, 1, |_| true)?.pop();
+            let is_untitled = Root::is_scratch(&folder);
+            let has_something = match self.subject {
+                Subject::NewWork => false,
+                Subject::LastRun => last_run.is_some(),
+                Subject::Listed(_) if names_one => is_untitled && last_run.is_some(),
+                Subject::Listed(list) => list.has_entries(&history, &state, &root)?,
+            };
+            match self.subject {
+                _ if !has_something => {}
+                Subject::Listed(_) if is_untitled => return Ok(vec![folder]),
+                _ => used.push((Reverse(last_run.map(|run| run.started_at)), folder)),
+            }
         }
-        let (own, project) = (last_run_in(&folder)?, folders.first());
-        let means_its_own = match (self.from_untitled, &project) {
-            (FromUntitled::Project, _) => false,
-            (FromUntitled::Latest, Some(project)) => own > last_run_in(project)?,
-            _ => own.is_some(),
-        };
-        Ok(if means_its_own { Some(folder) } else { project })
+        used.sort();
+        if let Subject::LastRun = self.subject {
+            used.truncate(1);
+        }
+        Ok(used.into_iter().map(|(_, folder)| folder).collect())
     }
 
     pub fn workspace(&self) -> Result<(Root, Config)> {
@@ -144,16 +168,7 @@ impl Invocation {
     }
 }
 
-fn last_run_in(folder: &Path) -> Result<Option<Timestamp>> {
-    let history = History::open_existing(&Dirs::find()?.state)?;
-    let (Some(history), Ok(root)) = (history, Root::around(folder)) else {
-        return Ok(None);
-    };
-    let last = history.runs(&root, 1, |_| true)?.pop();
-    Ok(last.map(|run| run.started_at))
-}
-
 fn path_of(uri: &str) -> Result<PathBuf> {
     uri::to_real_path(uri)
-        .ok_or_else(|| usage!("{uri} is not a file on disk; save it in the project first"))
+        .ok_or_else(|| usage!("{uri} is not a file on disk; open the file itself, or paste the text into an untitled one"))
 }

@@ -1,5 +1,6 @@
 //! Starts a workflow in the background, with the editor as its host.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use tracing::Instrument;
 
 use super::active::{ActiveRun, ActiveRuns};
 use super::ending::Origin;
-use super::host::{EditorHost, SharedTask};
+use super::host::{EditorHost, Part, SharedTask};
 use super::invocation::Invocation;
 use super::reporter::RunReporter;
 use super::request::{Requested, RunCommand};
@@ -16,9 +17,10 @@ use crate::lsp::editor::Editor;
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
 use crate::lsp::untitled;
-use crate::model::RunId;
+use crate::model::{Cancelled, RunId};
 use crate::process::blocking;
-use crate::run::Host;
+use crate::run::{Choice, Host, PickOne, ask_host};
+use crate::text::one_line;
 use crate::workflow::{self, Ended, Intent, Launch, Setup};
 
 /// The title of a run whose request is not known.
@@ -80,19 +82,19 @@ impl Launcher {
         let title = asked.map_or(UNKNOWN_TITLE.to_owned(), |it| it.intent.title());
         self.runs.set_title(&run.id, &title);
         let is_transient = asked.is_none_or(|it| !it.intent.is_recorded());
-        let folder = asked.map(|it| it.options.folder.clone());
-        let origin = Origin {
-            workspace: asked.map(|it| self.editor.snapshot().uri_of(&it.options.folder)),
-            is_new_work: asked.is_some_and(|it| matches!(it.intent, Intent::New(_)))
-                && !is_transient,
-        };
+        let is_new_work =
+            asked.is_some_and(|it| matches!(it.intent, Intent::New(_))) && !is_transient;
+        let part = task.zip(asked).map(|(task, it)| Part {
+            task,
+            folder_name: name_of(&it.options.folder),
+        });
         let reporter = RunReporter::new(
             self.editor.client.clone(),
             run.id.clone(),
             title,
             is_transient,
         );
-        let host = Arc::new(self.host(&run, reporter, task));
+        let host = Arc::new(self.host(&run, reporter, part));
         asked
             .iter()
             .flat_map(|it| &it.warnings)
@@ -106,10 +108,17 @@ impl Launcher {
         tracing::debug!(run = run.id.0, "started a run");
         let span = tracing::debug_span!(parent: None, "editor", run = run.id.0);
         let to_the_end = async move {
-            let ended = host
-                .reporter
-                .report_during(run_workflow(launch, request))
-                .await;
+            let mut folder = None;
+            let work = async {
+                let request = in_one_folder(&launch, request).await;
+                folder = request.as_ref().ok().map(|it| it.options.folder.clone());
+                run_workflow(launch, request).await
+            };
+            let ended = host.reporter.report_during(work).await;
+            let origin = Origin {
+                workspace: folder.as_ref().map(|it| host.editor.snapshot().uri_of(it)),
+                is_new_work,
+            };
             let note = blocking(move || Ok(folder.as_deref().and_then(untitled::note_on_files_in)));
             if let Ok(Some(note)) = note.await {
                 host.warn(&note);
@@ -120,17 +129,12 @@ impl Launcher {
         tokio::spawn(to_the_end.instrument(span));
     }
 
-    fn host(
-        &self,
-        run: &ActiveRun,
-        reporter: RunReporter,
-        shared_task: Option<SharedTask>,
-    ) -> EditorHost {
+    fn host(&self, run: &ActiveRun, reporter: RunReporter, part: Option<Part>) -> EditorHost {
         EditorHost {
             run: run.id.clone(),
             cancel: run.cancel.clone(),
             reporter,
-            shared_task,
+            part,
             editor: self.editor.clone(),
             runs: self.runs.clone(),
             publisher: self.publisher.clone(),
@@ -151,6 +155,32 @@ fn skip_refused(requests: Vec<Result<Requested>>) -> Vec<Result<Requested>> {
         .warnings
         .extend(reasons.map(|it| format!("Skipped: {it:#}")));
     made
+}
+
+/// Asks, if the list that the user wants has entries in several folders.
+async fn in_one_folder(launch: &Launch, request: Result<Requested>) -> Result<Requested> {
+    let mut request = request?;
+    if request.alternatives.is_empty() || request.options.yes {
+        return Ok(request);
+    }
+    let option = |folder: &PathBuf| {
+        let path = one_line(&folder.to_string_lossy(), usize::MAX);
+        (folder.clone(), Choice::new(&path, name_of(folder), &path))
+    };
+    let folders = [&request.options.folder].into_iter();
+    let options = Vec::from_iter(folders.chain(&request.alternatives).map(option));
+    let question = PickOne::new("Folder", "In which folder?").options(options);
+    let asked = ask_host(&*launch.host, question);
+    request.options.folder =
+        (launch.cancel.run_until_cancelled(asked).await).ok_or(Cancelled)??;
+    Ok(request)
+}
+
+fn name_of(folder: &Path) -> String {
+    one_line(
+        &folder.file_name().unwrap_or_default().to_string_lossy(),
+        40,
+    )
 }
 
 async fn run_workflow(launch: Launch, request: Result<Requested>) -> Ended {

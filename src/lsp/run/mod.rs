@@ -10,6 +10,6 @@ mod request;
 mod target;
 
 pub use self::active::ActiveRuns;
-pub use self::invocation::{FromUntitled, Invocation};
+pub use self::invocation::{Invocation, Subject};
 pub use self::launcher::Launcher;
 pub use self::request::RunCommand;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::invocation::Invocation;
+use super::invocation::{Invocation, Subject};
 use super::target::Target;
 use crate::lsp::protocol::Argument;
 use crate::model::Mode;
@@ -13,7 +13,7 @@ use crate::run::RunOptions;
 use crate::task::{Assignment, Rounds};
 use crate::usage;
 use crate::workflow::{
-    AboutChangeSet, AboutFinding, Analyze, Diagnose, FollowUp, Intent, OnPullRequest, Quick,
+    AboutChangeSet, AboutFinding, Analyze, Diagnose, FollowUp, Intent, List, OnPullRequest, Quick,
     Request, Review, RunPrompt, TargetFlags, Write,
 };
 
@@ -36,7 +36,10 @@ pub enum RunCommand {
     LitePlan,
     MultiPlan,
     Execute,
-    OnFinding(fn(AboutFinding) -> Request),
+    /// A run for each finding.
+    OnOneFinding(fn(AboutFinding) -> Request),
+    /// One run for all the findings of a workspace.
+    OnFindings(fn(AboutFinding) -> Request),
     CheckSetup,
     /// `moot.restore` without a finding.
     ChooseToRestore,
@@ -62,19 +65,19 @@ const COMMANDS: &[(&str, RunCommand)] = &[
     ("moot.execute", RunCommand::Execute),
     (
         "moot.fixFinding",
-        RunCommand::OnFinding(Request::FixFinding),
+        RunCommand::OnFindings(Request::FixFinding),
     ),
     (
         "moot.proveFinding",
-        RunCommand::OnFinding(Request::ProveFinding),
+        RunCommand::OnOneFinding(Request::ProveFinding),
     ),
     (
         "moot.debateFinding",
-        RunCommand::OnFinding(Request::DebateFinding),
+        RunCommand::OnOneFinding(Request::DebateFinding),
     ),
     (
         "moot.dismissWithReason",
-        RunCommand::OnFinding(Request::Dismiss),
+        RunCommand::OnFindings(Request::Dismiss),
     ),
     ("moot.checkSetup", RunCommand::CheckSetup),
 ];
@@ -83,6 +86,8 @@ pub(super) struct Requested {
     pub options: RunOptions,
     pub intent: Intent,
     pub warnings: Vec<String>,
+    /// Further folders that the user may have meant.
+    pub alternatives: Vec<PathBuf>,
 }
 
 impl RunCommand {
@@ -97,6 +102,20 @@ impl RunCommand {
             .map(|(_, command)| *command)
     }
 
+    pub fn subject(self) -> Subject {
+        use RunCommand::*;
+        match self {
+            Analyze(_) | Review | Diagnose | Write | RunPrompt | Quick | Discuss | LitePlan
+            | MultiPlan | Execute | CheckSetup => Subject::NewWork,
+            FollowUp | Repeat => Subject::LastRun,
+            Resume => Subject::Listed(List::CutOffRuns),
+            Apply => Subject::Listed(List::KeptChanges),
+            Undo => Subject::Listed(List::AppliedChanges),
+            OnOneFinding(_) | OnFindings(_) => Subject::Listed(List::OpenFindings),
+            ChooseToRestore => Subject::Listed(List::DismissedFindings),
+        }
+    }
+
     /// A change belongs to one workspace, so such a command takes a run for each.
     pub(super) fn changes_files(self) -> bool {
         use RunCommand::*;
@@ -105,7 +124,8 @@ impl RunCommand {
 
     /// Blocks.
     pub(super) fn request(self, invocation: Invocation) -> Result<Requested> {
-        let folder = match (self, invocation.folder_if_any()?) {
+        let mut folders = invocation.folders()?.into_iter();
+        let folder = match (self, folders.next()) {
             (_, Some(folder)) => folder,
             (RunCommand::CheckSetup, None) => {
                 invocation.snapshot.folders.first_or_an_empty_one()?
@@ -122,6 +142,7 @@ impl RunCommand {
             options,
             intent,
             warnings,
+            alternatives: folders.collect(),
         })
     }
 
@@ -250,12 +271,14 @@ impl RunCommand {
                 goal: goal(assignment),
                 open_path: path,
             }),
-            RunCommand::OnFinding(request) => request(AboutFinding {
-                finding: findings.next().unwrap_or_default(),
-                others: findings.collect(),
-                assignment,
-                agent,
-            }),
+            RunCommand::OnOneFinding(request) | RunCommand::OnFindings(request) => {
+                request(AboutFinding {
+                    finding: findings.next().unwrap_or_default(),
+                    others: findings.collect(),
+                    assignment,
+                    agent,
+                })
+            }
         };
         Ok(request.into())
     }

@@ -11,7 +11,7 @@ use crate::context::{ContextSpec, Pattern, Patterns, Scope};
 use crate::lsp::editor::Snapshot;
 use crate::lsp::position;
 use crate::lsp::prompt_file::is_prompt_file;
-use crate::model::{FilePath, Root, Selection, real_path};
+use crate::model::{FilePath, Root, Selection};
 use crate::run::RunOptions;
 use crate::task::Assignment;
 use crate::text::name_some;
@@ -48,7 +48,6 @@ impl Target {
             ));
         }
         let task = argument.task.clone().filter(|task| !task.trim().is_empty());
-        // Another workspace folder is lent to a tool only when the user points at something in it.
         let prompt = selection
             .as_ref()
             .filter(|selection| is_prompt_file(&selection.file.absolute()));
@@ -60,15 +59,16 @@ impl Target {
             .flat_map(Pattern::in_text)
             .chain(patterns.as_slice().to_vec())
             .collect();
-        if Root::is_scratch(&folder) && !pointed_at.is_empty() {
-            warnings.push("An untitled document is sent alone, so `@` names no file here. Save it in the project first".to_owned());
-        }
-        let mut include_dirs = snapshot.folders.real_paths();
-        include_dirs.retain(|other| {
-            let is_in_it =
-                |pattern: &Pattern| real_path(&folder.join(&pattern.path)).starts_with(other);
-            !folder.starts_with(other) && pointed_at.iter().any(is_in_it)
-        });
+        let mut other_folders = snapshot.folders.real_paths();
+        other_folders.retain(|other| !folder.starts_with(other));
+        let mut options = RunOptions {
+            folder,
+            yes: argument.yes == Some(true),
+            other_folders,
+            ..RunOptions::default()
+        };
+        options.include_dirs = options.folders_named_by(&pointed_at);
+        warnings.extend(options.warning_about(&pointed_at).map(str::to_owned));
         let assignment = Assignment {
             task,
             context: ContextSpec {
@@ -77,12 +77,6 @@ impl Target {
             },
             tools: argument.tools.clone().unwrap_or_default(),
             rule: argument.rule.clone(),
-        };
-        let options = RunOptions {
-            folder,
-            yes: argument.yes == Some(true),
-            include_dirs,
-            ..RunOptions::default()
         };
         Ok(Target {
             options,

@@ -59,7 +59,8 @@ impl Synthesis {
             .contentions
             .iter_mut()
             .for_each(|points| points.retain(says_something));
-        synthesis.open_questions.retain(says_something);
+        let mut asked = std::collections::HashSet::new();
+        (synthesis.open_questions).retain(|it| says_something(it) && asked.insert(it.clone()));
         synthesis
     }
 

@@ -17,7 +17,7 @@ use crate::stage::tree::Checkout;
 use crate::stage::{Stage, files, ignored};
 
 /// A commit that was made in the stage, and that its files do not stand on.
-pub struct Left<'a> {
+pub struct StrayCommit<'a> {
     checkout: &'a Checkout,
     objects: PathBuf,
     commit: String,
@@ -30,13 +30,13 @@ enum Place {
     Stash,
 }
 
-impl Left<'_> {
+impl StrayCommit<'_> {
     fn is_stash(&self) -> bool {
         matches!(self.place, Place::Stash)
     }
 }
 
-pub fn left_behind(stage: &Stage) -> Vec<Left<'_>> {
+pub fn left_behind(stage: &Stage) -> Vec<StrayCommit<'_>> {
     let mut left = Vec::new();
     for checkout in &stage.base.tree.checkouts {
         let Some([own, common]) = stage.view.git_writes(checkout) else {
@@ -89,7 +89,7 @@ pub fn left_behind(stage: &Stage) -> Vec<Left<'_>> {
             .into_iter()
             .filter(|(id, _)| is_new(id) && !is_in_head(id))
         {
-            left.push(Left {
+            left.push(StrayCommit {
                 checkout,
                 objects: folder.clone(),
                 commit,
@@ -101,8 +101,8 @@ pub fn left_behind(stage: &Stage) -> Vec<Left<'_>> {
 }
 
 /// The untracked files that lie in a stash, and so were gone when the tool wrote on.
-pub fn stashed_untracked(left: &[Left]) -> BTreeSet<String> {
-    let in_stash = |left: &Left| {
+pub fn stashed_untracked(left: &[StrayCommit]) -> BTreeSet<String> {
+    let in_stash = |left: &StrayCommit| {
         let objects = Objects::of(&left.checkout.repository).and_those_in(left.objects.clone());
         let files = objects
             .files_of(&format!("{}^3", left.commit))
@@ -119,7 +119,7 @@ pub fn stashed_untracked(left: &[Left]) -> BTreeSet<String> {
         .collect()
 }
 
-pub fn set_aside(draft: &mut Draft, left: &[Left]) -> Result<()> {
+pub fn set_aside(draft: &mut Draft, left: &[StrayCommit]) -> Result<()> {
     for left in left {
         let place = match &left.place {
             Place::Branch(name) => format!("on the branch {name}"),
@@ -159,8 +159,8 @@ fn take_halves_of_moves(draft: &mut Draft, elsewhere: &[FileChange]) -> Vec<File
 
 /// What the commit has that is neither the user's own nor in the stage. `None` if it is past the
 /// limits, or git cannot tell.
-fn work_in(stage: &Stage, left: &Left) -> Option<Vec<FileChange>> {
-    let Left {
+fn work_in(stage: &Stage, left: &StrayCommit) -> Option<Vec<FileChange>> {
+    let StrayCommit {
         checkout, commit, ..
     } = left;
     let objects = Objects::of(&checkout.repository).and_those_in(left.objects.clone());

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::model::{Content, FileChange, FileKind, RelPath};
 use crate::stage::base::Unknown;
-use crate::stage::view::Sight;
+use crate::stage::view::SeenVersion;
 use crate::stage::{Stage, files, paths, platform};
 use crate::text;
 
@@ -128,7 +128,7 @@ fn is_the_users_own(stage: &Stage, path: &RelPath, after: &Option<Content>) -> b
     let size = |content: &Content| content.bytes.len() as u64;
     let root = stage.base.root.path();
     !stage.laid.contains_key(path)
-        && stage.view.sight(&stage.base.tree, path.as_str()) != Sight::AsListed
+        && stage.view.seen_version(&stage.base.tree, path.as_str()) != SeenVersion::AsListed
         && files::inspect(root, path)
             .is_ok_and(|real| real.map(|it| it.len()) == after.as_ref().map(size))
         && files::read(root, path).is_ok_and(|real| real == *after)

@@ -22,7 +22,7 @@ use super::files::{self, Stamp};
 use super::lease::{self, Lease};
 use super::scan::Scanner;
 use super::tree::{Checkout, Listed, Standing, Tree};
-use super::view::{Sight, Touched, View, ViewSource};
+use super::view::{SeenVersion, Touched, View, ViewSource};
 use super::{ignored, platform};
 use crate::model::{Content, RelPath, folders_above};
 use crate::process::Launch;
@@ -333,13 +333,13 @@ impl View for Mirror {
         Ok(touched)
     }
 
-    fn sight(&self, before: &Tree, path: &str) -> Sight {
+    fn seen_version(&self, before: &Tree, path: &str) -> SeenVersion {
         let is_copied = |folder| self.dependencies.iter().any(|copied| copied == folder);
         let is_live = before.ignored_folder_of(path).is_some_and(is_copied);
         if is_live || self.uncertain.iter().any(|it| it == path) {
-            Sight::Live
+            SeenVersion::Live
         } else {
-            Sight::AsListed
+            SeenVersion::AsListed
         }
     }
 

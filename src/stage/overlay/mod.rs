@@ -16,7 +16,7 @@ use super::lease::Lease;
 use super::platform::Watch;
 use super::scan::Scanner;
 use super::tree::{self, Checkout, Tree};
-use super::view::{Sight, Touched, View, ViewSource};
+use super::view::{SeenVersion, Touched, View, ViewSource};
 use super::{files, platform};
 use crate::model::{Content, Head, RelPath, Repository, Root, folders_above};
 use crate::process::Launch;
@@ -151,10 +151,10 @@ impl View for Overlay {
         Ok(upper::touched(&self.upper, self.access(), before, scanner)?)
     }
 
-    fn sight(&self, before: &Tree, path: &str) -> Sight {
+    fn seen_version(&self, before: &Tree, path: &str) -> SeenVersion {
         let is_absent = |path: &&str| fs::symlink_metadata(self.root.path().join(path)).is_err();
         let Some(removals) = self.removals.as_ref().filter(|_| is_absent(&path)) else {
-            return Sight::Live;
+            return SeenVersion::Live;
         };
         let is_known = |folder: &&str| {
             tree::has(&before.folders, folder) || tree::has(&before.ignored_folders, folder)
@@ -163,8 +163,8 @@ impl View for Overlay {
             folders_above(path).filter(|folder| !is_known(folder) && before.file(folder).is_none());
         let mut candidates = new_folders.filter(is_absent).chain([path]);
         match removals.ask(|removed| candidates.any(|path| removed.contains(path))) {
-            Some(false) => Sight::Live,
-            Some(true) | None => Sight::Gone,
+            Some(false) => SeenVersion::Live,
+            Some(true) | None => SeenVersion::Gone,
         }
     }
 

@@ -34,9 +34,9 @@ pub trait Listener: Send {
 }
 
 /// For the time outside a turn, in which an agent may replay an old conversation.
-pub struct Deaf;
+pub struct IgnoreUpdates;
 
-impl Listener for Deaf {}
+impl Listener for IgnoreUpdates {}
 
 pub struct Connection {
     child: Child,
@@ -78,7 +78,7 @@ impl Connection {
     ) -> Result<Value, ToolError> {
         // What came before the request is no part of its answer.
         while let Some(line) = self.unread.pop_front() {
-            self.serve(&line, &mut Deaf);
+            self.serve(&line, &mut IgnoreUpdates);
         }
         debug!(method, "asking the agent");
         self.last_id += 1;
@@ -93,7 +93,8 @@ impl Connection {
         }
         if method == "session/prompt" {
             self.send(json!({"method": "session/cancel", "params": {"sessionId": session}}));
-            _ = tokio::time::timeout(WAIT_AFTER_CANCEL, self.result(method, &mut Deaf)).await;
+            _ = tokio::time::timeout(WAIT_AFTER_CANCEL, self.result(method, &mut IgnoreUpdates))
+                .await;
         }
         Err(ToolError::Cancelled)
     }

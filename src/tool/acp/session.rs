@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::connection::{Connection, Deaf};
+use super::connection::{Connection, IgnoreUpdates};
 use crate::model::Permission;
 use crate::tool::ToolError;
 use crate::tool::event::{items, text};
@@ -40,7 +40,9 @@ impl Introduction {
             "clientCapabilities": {"fs": files, "terminal": false},
             "clientInfo": {"name": "moot", "version": env!("CARGO_PKG_VERSION")},
         });
-        let result = connection.request("initialize", params, &mut Deaf).await?;
+        let result = connection
+            .request("initialize", params, &mut IgnoreUpdates)
+            .await?;
         match &result["protocolVersion"] {
             version if *version == PROTOCOL_VERSION => Ok(Introduction(result)),
             version => Err(ToolError::failed(format!(
@@ -87,7 +89,9 @@ impl Session {
             }
             (Some(_), None) => return Err(ToolError::failed("no longer resumes sessions")),
         };
-        let state = connection.request(method, params, &mut Deaf).await?;
+        let state = connection
+            .request(method, params, &mut IgnoreUpdates)
+            .await?;
         let Some(id) = earlier.or(state["sessionId"].as_str()).map(str::to_owned) else {
             return Err(ToolError::failed("opened a session and gave it no id"));
         };
@@ -161,7 +165,7 @@ impl Session {
         choice.params["sessionId"] = self.id.as_str().into();
         choice.params[choice.value_key] = value.into();
         let result = connection
-            .request(choice.method, choice.params, &mut Deaf)
+            .request(choice.method, choice.params, &mut IgnoreUpdates)
             .await?;
         // Another model may have other options.
         if let (Some(options), Some(state)) =

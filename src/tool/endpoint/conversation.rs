@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::functions;
-use super::server::{Calls, Server, Trouble};
+use super::server::{Calls, RequestError, Server};
 use super::transcript::{Call, Outcome, Round, Turn, files_read_whole};
 use super::window::{Count, Size};
 use crate::config::EndpointSettings;
@@ -95,7 +95,7 @@ impl<'a> Conversation<'a> {
         })
     }
 
-    pub async fn hold(mut self, reply: &mut Reply<'_>) -> Result<(), ToolError> {
+    pub async fn carry_out(mut self, reply: &mut Reply<'_>) -> Result<(), ToolError> {
         let least = Size::of([self.invocation.prompt]).least_tokens;
         if let Some(window) = self.settings.context_window.filter(|&it| least > it) {
             return Err(ToolError::Failed(format!(
@@ -106,11 +106,11 @@ impl<'a> Conversation<'a> {
         loop {
             let turn = match self.ask(reply).await {
                 Ok(turn) => turn,
-                Err(Trouble::TooLong(cause)) => {
+                Err(RequestError::TooLong(cause)) => {
                     self.drop_last_results(&cause, reply)?;
                     continue;
                 }
-                Err(Trouble::Other(error)) => return Err(error),
+                Err(RequestError::Other(error)) => return Err(error),
             };
             if turn.has_malformed_call || !turn.calls.is_empty() {
                 self.serve(turn, reply).await?;
@@ -124,14 +124,14 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    async fn ask(&mut self, reply: &mut Reply<'_>) -> Result<Turn, Trouble> {
+    async fn ask(&mut self, reply: &mut Reply<'_>) -> Result<Turn, RequestError> {
         let asking = self.server.ask(&self.rounds, self.calls, reply);
         let turn = self.watch.over(asking).await??;
         let (size, counted) = (self.size(), turn.usage.input_tokens);
         let is_as_before = self.server.calls(self.calls) == Calls::Allowed;
         let before = Some(self.counted).filter(|_| is_as_before);
         if size.was_cut_to(counted) || before.is_some_and(|it| it.lost_its_start(size, counted)) {
-            return Err(Trouble::TooLong(format!(
+            return Err(RequestError::TooLong(format!(
                 "the server cut a prompt of {} KB to {counted} tokens, so the model saw only a part",
                 size.bytes.div_ceil(1024)
             )));

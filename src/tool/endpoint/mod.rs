@@ -36,6 +36,6 @@ impl Backend for Endpoint<'_> {
         cancel: &CancellationToken,
     ) -> Result<(), ToolError> {
         let conversation = Conversation::open(self.0, invocation, cancel).await?;
-        conversation.hold(reply).await
+        conversation.carry_out(reply).await
     }
 }

@@ -38,15 +38,15 @@ pub enum Calls {
     Undeclared,
 }
 
-pub enum Trouble {
+pub enum RequestError {
     /// The request does not fit the model's window. Holds the server's words.
     TooLong(String),
     Other(ToolError),
 }
 
-impl<E: Into<ToolError>> From<E> for Trouble {
-    fn from(error: E) -> Trouble {
-        Trouble::Other(error.into())
+impl<E: Into<ToolError>> From<E> for RequestError {
+    fn from(error: E) -> RequestError {
+        RequestError::Other(error.into())
     }
 }
 
@@ -132,7 +132,7 @@ impl<'a> Server<'a> {
         rounds: &[Round],
         wanted: Calls,
         reply: &mut Reply<'_>,
-    ) -> Result<Turn, Trouble> {
+    ) -> Result<Turn, RequestError> {
         let mut retries = 0;
         loop {
             let (api, request) = self.request(rounds, wanted)?;
@@ -169,7 +169,7 @@ impl<'a> Server<'a> {
                 return Err(refusal.error().into());
             }
             if refusal.is_overflow() {
-                return Err(Trouble::TooLong(refusal.to_string()));
+                return Err(RequestError::TooLong(refusal.to_string()));
             }
             if let Some(quirks) = refusal.adapt(&request.body, &self.quirks) {
                 debug!("asking again without a part that the server named");

@@ -56,7 +56,10 @@ pub async fn evaluate(run: &Run, request: &Evaluate) -> Result<Evaluation, Failu
             trials.len(),
             trial.culprit
         );
-        let held = run.step(&label, hold(run, trial, &seats, request.judge.as_ref()));
+        let held = run.step(
+            &label,
+            review_one(run, trial, &seats, request.judge.as_ref()),
+        );
         let held = run.phase(&trial.culprit, &label, held).await;
         in_a_row = if held.is_err() { in_a_row + 1 } else { 0 };
         match held {
@@ -129,7 +132,7 @@ async fn confirm(run: &Run, trials: &[Trial], seats: &[Seat], has_a_judge: bool)
     }
 }
 
-async fn hold(
+async fn review_one(
     run: &Run,
     trial: &Trial,
     seats: &[Seat],

@@ -11,7 +11,7 @@ use super::versions::too_old;
 use crate::call::Redactor;
 use crate::config::{AgentCli, Config, Tool, ToolKind, Unavailable};
 use crate::model::{Cancelled, Fault};
-use crate::process::{Bounds, Ending, Launch, Stream, Tail, supervise};
+use crate::process::{Bounds, Ending, Launch, Stream, Tail, blocking, dispose, supervise};
 use crate::text::one_line;
 use crate::tool::{Handshake, ToolError, shake_hands};
 
@@ -94,7 +94,8 @@ impl ToolReport {
         if let (ToolState::Ready, ToolKind::Acp { program, args, .. }) = (report.state, &tool.kind)
         {
             // An empty folder, since an agent starts the hooks and servers of the one that it is in.
-            let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
+            let create = || tempfile::tempdir().context("cannot create a temporary folder");
+            let folder = blocking(create).await?;
             let mut launch = Launch::new(program, folder.path());
             launch.args(args);
             for (name, value) in tool.environment()? {
@@ -102,6 +103,7 @@ impl ToolReport {
             }
             let Handshake { version, fault } =
                 shake_hands(&launch, within(HANDSHAKE_TIMEOUT), cancel).await;
+            dispose(Some(folder)).await;
             report.version = version;
             report.problems.extend(
                 fault

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use super::finding::AboutFinding;
-use super::fix::{deliver_remedy, fix_call, write_call};
+use super::fix::{deliver_fix, fix_call, write_call};
 use crate::call::CallRequest;
 use crate::delivery::{Delivered, Work, draft, run_in_stage, verify};
 use crate::discussion::describe;
@@ -234,7 +234,7 @@ async fn offer(run: &Run, work: Work, proved: &mut Proved) -> Result<Delivered> 
     if let Some(report) = proved.report.take_if(|_| work.failed_its_check()) {
         run.show(report).await?;
     }
-    deliver_remedy(run, &proved.finding, work).await
+    deliver_fix(run, &proved.finding, work).await
 }
 
 /// The inner error says why there is no test.

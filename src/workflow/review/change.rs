@@ -18,10 +18,10 @@ use crate::config::Secrets;
 use crate::context::CoverageState::{Missed, Reviewed};
 use crate::context::{Coverage, FileCoverage, FileList, Reason, Scope, tokens_in};
 use crate::diff::{self, Change, FileStatus, Target};
-use crate::discussion::{self, CHANGE_REVIEW, Forum, Topic};
+use crate::discussion::{self, Forum, Topic};
 use crate::finding::life::{self, RenameSearch};
 use crate::finding::{Analysis, tally};
-use crate::model::{Cancelled, ChangeSet, Fault, Finding, Mode, Permission, Seat, digest};
+use crate::model::{Cancelled, ChangeSet, Fault, Finding, Permission, Seat, digest};
 use crate::process::{Git, blocking_until};
 use crate::run::{Failure, PickOne, Run};
 use crate::text::{count, name_some};
@@ -75,9 +75,7 @@ impl<'a> ChangeReview<'a> {
             request.rounds,
         );
         topic.subject = request.subject().unwrap_or_default();
-        if request.mode == Mode::Panel {
-            topic.spec = &CHANGE_REVIEW;
-        }
+        topic.spec = discussion::spec_for_a_change(request.mode);
         let (present, target) = (run.scope().await, pinned(run, target).await?);
         let mut exclusions = topic.assignment.context.patterns.as_slice().to_vec();
         exclusions.retain(|pattern| pattern.excludes);
@@ -154,7 +152,7 @@ impl<'a> ChangeReview<'a> {
         );
         let divided = blocking_until(run.cancel(), move || {
             let mut stored = life::stored(&workspace.history, &present, &RenameSearch::default())?;
-            stored.retain(|finding| finding.dismissed || !finding.remedies.is_empty());
+            stored.retain(|finding| finding.dismissed || !finding.fixing_changes.is_empty());
             let (dismissed, remedied): (Vec<_>, Vec<_>) =
                 stored.into_iter().partition(|it| it.dismissed);
             let (present, change, task, dismissed) =
@@ -244,7 +242,7 @@ impl<'a> ChangeReview<'a> {
         ))
     }
 
-    pub async fn hold(self) -> Result<Analysis, Failure<Analysis>> {
+    pub async fn run(self) -> Result<Analysis, Failure<Analysis>> {
         let ChangeReview { run, divided, .. } = &self;
         self.confirm_if_large().await?;
         let earlier = [&divided.carried[..], &divided.unasked].concat();

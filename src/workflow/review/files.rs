@@ -6,9 +6,8 @@ use super::estimate::{Estimate, ShardEstimate};
 use super::request::Review;
 use crate::call::given_to;
 use crate::context::CoverageState;
-use crate::discussion::{self, FILE_REVIEW, Forum, Topic};
+use crate::discussion::{self, Forum, Topic, spec_for_files};
 use crate::finding::Analysis;
-use crate::model::Mode;
 use crate::run::{Failure, Run};
 use crate::workflow::analyze::{Analyze, topic_of};
 
@@ -52,12 +51,8 @@ async fn topic(run: &Run, request: &Review) -> Result<Topic> {
         },
     )
     .await?;
-    Ok(if mode == Mode::Panel {
-        Topic {
-            spec: &FILE_REVIEW,
-            ..topic
-        }
-    } else {
-        topic
+    Ok(Topic {
+        spec: spec_for_files(mode),
+        ..topic
     })
 }

@@ -29,7 +29,7 @@ pub async fn review(run: &mut Run, request: &Review) -> Result<Analysis, Failure
         (Some(target), None) => {
             change::ChangeReview::prepare(run, request, target, None, false)
                 .await?
-                .hold()
+                .run()
                 .await
         }
     }

@@ -12,7 +12,7 @@ use crate::context::{FileCoverage, FileList, Pattern, Scope, excluded_among};
 use crate::diff::{Change, ChangedFile, FileStatus};
 use crate::discussion::Material;
 use crate::evidence::{self, Passage};
-use crate::finding::life::{self, Checkout, applied_remedy};
+use crate::finding::life::{self, Checkout, applied_fix};
 use crate::finding::{is_dismissed_with, refresh, refresh_by_quote, same_claim};
 use crate::model::{Finding, RelPath, digest};
 use crate::text::name_some;
@@ -287,7 +287,7 @@ impl<'a> Trees<'a> {
                 divider
                     .remedied
                     .iter()
-                    .filter(|it| applied_remedy(it, reviewed).is_some()),
+                    .filter(|it| applied_fix(it, reviewed).is_some()),
             ),
             texts,
             added,
@@ -297,7 +297,7 @@ impl<'a> Trees<'a> {
 }
 
 impl Trees<'_> {
-    fn is_remedied(&self, finding: &Finding) -> bool {
+    fn is_fixed(&self, finding: &Finding) -> bool {
         // Its file may have been renamed since.
         let quote = |finding: &Finding| {
             finding
@@ -346,7 +346,7 @@ impl Code for Trees<'_> {
             finding, branch, ..
         }: &Remembered,
     ) -> Option<Finding> {
-        let placed = self.find(finding).filter(|_| !self.is_remedied(finding))?;
+        let placed = self.find(finding).filter(|_| !self.is_fixed(finding))?;
         let nearby = |finding: &Finding| finding.anchor.as_ref().map(|it| it.nearby.clone());
         let is_here =
             nearby(&placed) == nearby(finding) || self.checkout.continues(branch.as_deref());
@@ -369,7 +369,7 @@ impl Code for Trees<'_> {
         let is_of_the_past = finding.tree.as_ref().is_some_and(|tree| tree != "index");
         branch == self.branch
             && !is_of_the_past
-            && (self.is_remedied(finding)
+            && (self.is_fixed(finding)
                 || !text.is_some_and(|text| refresh(&mut finding.clone(), &text)))
     }
 }

@@ -123,12 +123,12 @@ async fn reload(run: &Run, config: Arc<Config>, added: Option<NewTool>) -> Resul
 /// Nothing can be checked until the config loads, so the step is to mend it.
 pub async fn open_broken_config(host: &dyn Host, folder: PathBuf) -> Result<()> {
     let broken = blocking(move || {
+        let root = Root::around(&folder)?;
         let file = match Config::load_users_own() {
             Err(_) => Dirs::find()?.config_file,
-            Ok(_) => Root::around(&folder)?
-                .path()
-                .join(".moot")
-                .join("config.json"),
+            // The fault is in the editor's settings.
+            Ok(_) if Config::load(&root, None).is_ok() => return Ok(None),
+            Ok(_) => root.path().join(".moot").join("config.json"),
         };
         Ok(Some(file).filter(|it| it.is_file()))
     });

@@ -43,7 +43,6 @@ pub async fn offer_the_first(
     let question = PickOne::new("Set up", "No tool is set up. Set one up now?").options(kinds());
     match ask_host(host, question).await {
         Err(error) if error.is::<Cancelled>() => Ok(None),
-        Ok(Kind::Agent) => Ok(None),
         kind => ask_for(host, config, root, kind?).await,
     }
 }
@@ -60,7 +59,7 @@ pub async fn ask_for(
         Kind::Agent => return agent(host, config).await,
         Kind::Command => {
             return Ok(Some(NewTool::Command {
-                name: free_name(config, "mine"),
+                name: free_name(config, "mine").await?,
                 command_line: text("Command", "The program and its arguments").await?,
                 folder: root.path().to_owned(),
             }));
@@ -116,7 +115,7 @@ pub async fn ask_for(
         .usable()
         .any(|it| it.can(crate::model::Permission::Write));
     Ok(Some(NewTool::Endpoint {
-        name: free_name(config, name),
+        name: free_name(config, name).await?,
         api: service.api,
         writes: !has_a_writer && !service.url.is_empty() && may_write(host).await?,
         base_url,
@@ -217,9 +216,12 @@ async fn may_write(host: &dyn Host) -> Result<bool> {
     ask_host(host, question).await
 }
 
-fn free_name(config: &Config, wanted: &str) -> String {
+/// The editor's settings may hide the tools of the user's file, to which the new one is added.
+async fn free_name(config: &Config, wanted: &str) -> Result<String> {
+    let own = blocking(Config::load_users_own).await?;
     let numbered = (2..).map(|number| format!("{wanted}{number}"));
     let mut names = [wanted.to_owned()].into_iter().chain(numbered);
-    let is_free = |name: &String| config.tools.iter().all(|tool| tool.name != *name);
-    names.find(is_free).unwrap_or_default()
+    let tools = || config.tools.iter().chain(&own.tools);
+    let is_free = |name: &String| tools().all(|tool| tool.name != *name);
+    Ok(names.find(is_free).unwrap_or_default())
 }

@@ -9,6 +9,7 @@ use crate::{FIX, QUOTE, STATS, TITLE, agreement, analysis, command, finding, pro
 on_both_versions!(
     a_tool_is_set_up_from_nothing,
     an_unnamed_buffer_is_sent_alone_and_edited,
+    a_scratch_buffer_in_a_split_is_what_is_sent,
     a_terminals_run_is_read_in_the_panel,
     findings_are_walked_dismissed_restored_and_fixed_together,
     a_change_is_revised_and_a_half_undo_is_told,
@@ -82,6 +83,29 @@ fn an_unnamed_buffer_is_sent_alone_and_edited(program: &str) {
     wait_until("the saved edit", || {
         world.read("new.py").contains("é = 3 / 2")
     });
+}
+
+fn a_scratch_buffer_in_a_split_is_what_is_sent(program: &str) {
+    let world = project();
+    let claim = json!({"severity": "high", "title": TITLE, "file": "Untitled-2", "quote": "1 / 0"});
+    let ann = world
+        .tool("ann")
+        .always(json!({"summary": "So.", "findings": [claim]}));
+    let terminal = edit(&world, program);
+    command(
+        &terminal,
+        "new | setlocal buftype=nofile | call setline(1, 'share = 1 / 0')",
+    );
+    command(&terminal, "Moot analyze");
+    terminal.wait_for(&format!("■ {TITLE}"));
+    let prompt = ann.calls().remove(0).prompt;
+    assert!(
+        prompt.contains("share = 1 / 0") && !prompt.contains("stats.py"),
+        "{prompt}"
+    );
+
+    command(&terminal, "Moot restart");
+    terminal.wait_until("the squiggle to go with its server", |it| !it.contains('■'));
 }
 
 fn a_terminals_run_is_read_in_the_panel(program: &str) {

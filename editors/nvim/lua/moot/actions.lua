@@ -60,10 +60,18 @@ M.by_name = {
   restart = { summary = "Restart the server", run = call("moot.client", "restart") },
 }
 
+---The panel, a file tree, the quickfix list or a terminal, as against text that the user has put there.
+---@param buffer integer
+---@return boolean
+local function is_a_tool_window(buffer)
+  local options = vim.bo[buffer]
+  return options.buftype ~= "" and not (options.modifiable and vim.list_contains({ "nofile", "nowrite" }, options.buftype))
+end
+
 ---@param buffer integer
 ---@return boolean
 local function has_unnamed_text(buffer)
-  return vim.bo[buffer].buftype == ""
+  return not is_a_tool_window(buffer)
     and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true)):find("%S") ~= nil
 end
 
@@ -80,7 +88,7 @@ function M.run(name, arguments)
 
   -- From the panel or the quickfix list, a command means the code beside it.
   local buffer = vim.api.nvim_get_current_buf()
-  if vim.bo[buffer].buftype ~= "" and not arguments.range and vim.fn.winnr("#") > 0 then
+  if is_a_tool_window(buffer) and not arguments.range and vim.fn.winnr("#") > 0 then
     buffer = vim.fn.winbufnr(vim.fn.winnr("#"))
   end
   local untitled = require("moot.untitled")

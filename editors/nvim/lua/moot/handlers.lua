@@ -48,6 +48,7 @@ end
 
 ---No final state will come for the runs of a server that has gone.
 function M.server_stopped()
+  require("moot.untitled").close_all()
   for _, run in ipairs(require("moot.runs").active()) do
     local steps = vim.tbl_map(function(step)
       return step.state == "running" and vim.tbl_extend("force", step, { state = "failed" }) or step

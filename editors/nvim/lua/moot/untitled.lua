@@ -46,6 +46,13 @@ local function close(buffer)
   end
 end
 
+---Their findings and runs go with the server that has stopped.
+function M.close_all()
+  for buffer in pairs(open) do
+    close(buffer)
+  end
+end
+
 ---Sends what has changed.
 function M.flush()
   for buffer, document in pairs(open) do

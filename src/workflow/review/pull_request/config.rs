@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::call::{Redactor, Workspace};
 use crate::config::{Config, ProjectFiles, Tool, ToolKind, Unavailable};
 use crate::forge::Site;
-use crate::model::{Root, Seat, file_name};
+use crate::model::{Cancelled, Root, Seat, file_name};
 use crate::process::Git;
 use crate::run::{Choice, PickMany, Run};
 use crate::text::{name_some, read_text};
@@ -32,6 +32,7 @@ pub async fn settle(run: &mut Run, site: &Site, base: &str, named: &[Seat]) -> R
     let has_only_programs = config.usable().next().is_some() && config.usable().all(is_a_program);
     if allowed.is_empty() && has_only_programs && run.is_attended() {
         allowed = run.ask("programs", which_may_read(&config)).await?;
+        anyhow::ensure!(!allowed.is_empty(), Cancelled);
     }
     let mut held_back = Vec::new();
     for tool in config.tools.iter_mut().filter(|it| it.is_usable()) {
@@ -70,7 +71,7 @@ fn which_may_read(config: &Config) -> PickMany<String> {
             Choice::new(name, name, "It runs with your rights"),
         )
     };
-    let question = format!("Which tools may review it? Mind that {WHY}.");
+    let question = format!("Tick the tools that may review it. Mind that {WHY}.");
     PickMany::new("Tools", question, config.usable().map(option))
 }
 

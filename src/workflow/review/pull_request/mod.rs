@@ -43,7 +43,7 @@ pub async fn review(
     let review =
         ChangeReview::prepare(run, request, &opened.target(), Some(proposal), false).await?;
     let (change, setting, keys) = (review.change.clone(), review.setting.clone(), review.keys());
-    let mut analysis = review.hold().await.inspect_err(|_| {
+    let mut analysis = review.run().await.inspect_err(|_| {
         if asked.post {
             run.warn("Nothing is posted, since the review did not come to its end");
         }

@@ -1,0 +1,162 @@
+//! Earlier work in a window with several folders.
+
+use super::targets::two_folders;
+use super::*;
+
+fn analyze(editor: &mut LspClient, file: &str) {
+    let argument = json!({"uri": editor.uri(file)});
+    let analysis = run(editor, "moot.analyzeSelection", argument);
+    ends(editor, &analysis, "done");
+}
+
+/// As VS Code sends a command while a file of the first folder is on screen.
+fn from_the_first(editor: &mut LspClient, command: &str, mut argument: Value) -> Value {
+    argument["workspace"] = editor.uri("one/same.py").into();
+    argument["anyFolder"] = true.into();
+    run(editor, command, argument)
+}
+
+fn magic_number() -> Value {
+    reply(&[json!({"title": "A magic number", "file": "same.py", "quote": "in_"})])
+}
+
+#[test]
+fn findings_of_two_folders_are_dismissed_together() {
+    let world = World::new();
+    let claim = json!({"title": "A magic number", "file": "same.py", "quote": "in_"});
+    world.tool("ann").always(reply(&[claim]));
+    let (mut editor, _) = two_folders(&world);
+    for file in ["one/same.py", "two/same.py"] {
+        let argument = json!({"uri": editor.uri(file)});
+        let analysis = run(&mut editor, "moot.analyzeSelection", argument);
+        ends(&editor, &analysis, "done");
+    }
+    let keys = column(&editor.request("moot/findings", json!({})), "key");
+    assert_eq!(keys.len(), 2);
+    editor.execute("moot.dismiss", json!({"findings": keys}));
+    for folder in ["one", "two"] {
+        let dismissed = world.moot([
+            "findings",
+            "--dismissed",
+            "--format",
+            "json",
+            "--cd",
+            folder,
+        ]);
+        assert_eq!(column(&dismissed.success().json(), "id"), ["F1"]);
+    }
+}
+
+#[test]
+fn a_follow_up_goes_on_with_the_last_run_of_any_folder() {
+    let world = World::new();
+    let ann = world.tool("ann").always(reply(&[]));
+    let ann = ann.on_step_and_prompt(
+        "analyze",
+        "in_two",
+        json!({"summary": "Of the second.", "findings": []}),
+    );
+    let (mut editor, _) = two_folders(&world);
+    analyze(&mut editor, "one/same.py");
+    analyze(&mut editor, "two/same.py");
+
+    let asked = from_the_first(&mut editor, "moot.followUp", json!({"task": "Why?"}));
+    ends(&editor, &asked, "done");
+    assert!(ann.calls().pop().unwrap().prompt.contains("Of the second."));
+
+    let argument = json!({"task": "Why not?", "workspace": editor.uri("one")});
+    let asked = run(&mut editor, "moot.followUp", argument);
+    ends(&editor, &asked, "done");
+    assert!(!ann.calls().pop().unwrap().prompt.contains("Of the second."));
+}
+
+#[test]
+fn a_list_is_that_of_the_folder_with_entries_and_of_two_the_user_picks() {
+    let world = World::new();
+    world.tool("ann").always(magic_number());
+    let (mut editor, _) = two_folders(&world);
+    let dismissed = |folder| {
+        let listed = world.moot([
+            "findings",
+            "--dismissed",
+            "--format",
+            "json",
+            "--cd",
+            folder,
+        ]);
+        column(&listed.success().json(), "id").len()
+    };
+    let dismiss_the_first = |editor: &LspClient, run: &Value| {
+        let question = editor.wait_for("moot/ask");
+        editor.respond(
+            &question,
+            json!({"ids": [question["params"]["options"][0]["id"]]}),
+        );
+        answer(editor, "Reason", json!({"text": ""}));
+        ends(editor, run, "done");
+    };
+    analyze(&mut editor, "two/same.py");
+    let dismissal = from_the_first(&mut editor, "moot.dismissWithReason", json!({}));
+    dismiss_the_first(&editor, &dismissal);
+    assert_eq!([dismissed("one"), dismissed("two")], [0, 1]);
+
+    analyze(&mut editor, "one/same.py");
+    world
+        .moot(["findings", "dismiss", "F1", "--cd", "one"])
+        .success();
+    let restoring = from_the_first(&mut editor, "moot.restore", json!({}));
+    let second = world.path("two").display().to_string();
+    let question = pick(&editor, "Folder", &[&second]);
+    assert_eq!(column(&question["options"], "label"), ["one", "two"]);
+    let question = editor.wait_for("moot/ask");
+    editor.respond(
+        &question,
+        json!({"ids": [question["params"]["options"][0]["id"]]}),
+    );
+    ends(&editor, &restoring, "done");
+    assert_eq!([dismissed("one"), dismissed("two")], [1, 0]);
+}
+
+#[test]
+fn a_run_that_failed_in_another_folder_is_resumed() {
+    let world = World::new();
+    world.tool("ann").always(Reply::fail(1, "Down."));
+    let (mut editor, _) = two_folders(&world);
+    let argument = json!({"uri": editor.uri("two/same.py"), "yes": true});
+    let analysis = run(&mut editor, "moot.analyzeSelection", argument);
+    ends(&editor, &analysis, "failed");
+    from_the_first(&mut editor, "moot.resume", json!({"choose": true}));
+    let question = answer(&editor, "Resume", Value::Null);
+    assert_eq!(column(&question["options"], "id"), [analysis]);
+}
+
+#[test]
+fn a_typed_task_can_name_a_file_of_another_folder() {
+    let world = World::new();
+    let ann = world.tool("ann").always("Nothing to do.");
+    for (task, has_it) in [("Leave it", false), ("Do it like @../two/same.py", true)] {
+        let (mut editor, _) = two_folders(&world);
+        let argument = json!({"uri": editor.uri("one/same.py")});
+        let write = run(&mut editor, "moot.write", argument);
+        answer(&editor, "Task", json!({"text": task}));
+        ends(&editor, &write, "done");
+        assert_eq!(ann.calls().pop().unwrap().prompt.contains("in_two"), has_it);
+    }
+}
+
+#[test]
+fn a_finding_in_a_file_that_was_only_lent_is_not_called_gone() {
+    let world = World::new();
+    let claim = json!({"title": "A magic number", "file": "../two/same.py", "quote": "in_two"});
+    world.tool("ann").always(reply(&[claim]));
+    let (mut editor, picked) = two_folders(&world);
+    let analysis = run(&mut editor, "moot.analyzeSelection", picked);
+    ends(&editor, &analysis, "done");
+    let keys = column(&editor.request("moot/findings", json!({})), "key");
+    let fix = run(&mut editor, "moot.fixFinding", json!({"findings": keys}));
+    let message = ends(&editor, &fix, "failed")["message"].to_string();
+    assert!(
+        message.contains("Have that file analyzed alone"),
+        "{message}"
+    );
+}
