@@ -14,7 +14,7 @@ use crate::scenery::{add_tool, printing};
 
 pub const ROWS: &[Row] = &[
     ("review/functions", || on_each_clone(functions)),
-    ("review/callers", || on_each_clone(callers)),
+    ("review/callers", callers),
     ("review/panel", || on_each_clone(panel)),
     ("review/again", || on_each_clone(again)),
 ];
@@ -27,7 +27,7 @@ const TITLES: [&str; 3] = [
     "Input goes unescaped",
 ];
 
-fn on_each_clone(measure: fn(&World, &[Commit], &str) -> Vec<Figure>) -> Vec<Figure> {
+fn on_each_clone(mut measure: impl FnMut(&World, &[Commit], &str) -> Vec<Figure>) -> Vec<Figure> {
     let Some(clones) = env::var_os("MOOT_BENCH_CLONES") else {
         return skipped("MOOT_BENCH_CLONES");
     };
@@ -138,7 +138,24 @@ fn functions(world: &World, commits: &[Commit], name: &str) -> Vec<Figure> {
     ]
 }
 
-fn callers(world: &World, commits: &[Commit], name: &str) -> Vec<Figure> {
+/// The limit is on the sum, since one clone's ten cases are too few, and some pair a call with a namesake.
+fn callers() -> Vec<Figure> {
+    let figure = |name: &str, unseen, all| {
+        let work = format!("{name}: forgotten callers not shown, {unseen} of {all}");
+        Figure::amount(&work, percent(unseen, all), "%")
+    };
+    let (mut unseen, mut all) = (0, 0);
+    let mut figures = on_each_clone(|world, commits, name| {
+        let counts = unseen_callers(world, commits, name);
+        (unseen, all) = (unseen + counts.0, all + counts.1);
+        vec![figure(name, counts.0, counts.1)]
+    });
+    figures.extend((all > 0).then(|| figure("All clones", unseen, all).at_most(15.0)));
+    figures
+}
+
+/// And how many there are in all.
+fn unseen_callers(world: &World, commits: &[Commit], name: &str) -> (usize, usize) {
     let (mut all, mut unseen) = (0, 0);
     for (commit, (file, line)) in commits
         .iter()
@@ -161,8 +178,7 @@ fn callers(world: &World, commits: &[Commit], name: &str) -> Vec<Figure> {
             );
         }
     }
-    let work = format!("{name}: forgotten callers not shown, {unseen} of {all}");
-    vec![Figure::amount(&work, percent(unseen, all), "%").at_most(15.0)]
+    (unseen, all)
 }
 
 fn panel(world: &World, commits: &[Commit], name: &str) -> Vec<Figure> {

@@ -14,6 +14,9 @@ use crate::model::digest;
 
 const MOST_CALLS: usize = 24;
 const CONSTRUCTORS: [&str; 3] = ["__init__", "constructor", "initialize"];
+const TRAIT_METHODS: [&str; 10] = [
+    "fmt", "clone", "from", "default", "drop", "eq", "cmp", "hash", "next", "deref",
+];
 
 #[derive(Debug, Default)]
 pub struct Names {
@@ -172,7 +175,7 @@ impl Names {
 fn touched<'a>(outline: &'a Outline, line: usize) -> impl Iterator<Item = (&'a Item, Impact)> {
     outline
         .around(line)
-        .filter(|item| !item.name.is_empty())
+        .filter(|item| !item.name.is_empty() && !is_called_by_the_language(outline, item))
         .filter_map(move |item| match item.kind {
             Kind::Value if item.lines.len() > 12 => Some((item, Impact::Body)),
             _ if item.head.contains(&line)
@@ -183,6 +186,14 @@ fn touched<'a>(outline: &'a Outline, line: usize) -> impl Iterator<Item = (&'a I
             Kind::Group => None,
             _ => Some((item, Impact::Body)),
         })
+}
+
+/// Rust's `fmt` and `clone` are like Python's `__str__`: nearly every mention means another type's.
+fn is_called_by_the_language(outline: &Outline, item: &Item) -> bool {
+    let head = |outer: usize| outline.lines[outline.items[outer].head.start].trim_start();
+    let implements_a_trait = |head: &str| head.starts_with("impl") && head.contains(" for ");
+    TRAIT_METHODS.contains(&item.name.as_str())
+        && item.parent.map(head).is_some_and(implements_a_trait)
 }
 
 fn describe(path: &str, outline: &Outline, item: &Item, impact: Impact) -> Changed {
@@ -245,9 +256,11 @@ fn old_module(file: &ChangedFile) -> Option<Changed> {
 
 fn merged(all: Vec<Changed>) -> Vec<Changed> {
     let mut by_name: IndexMap<String, Changed> = IndexMap::new();
-    // Nobody calls `main` or `__eq__` by name.
+    // Nobody calls `main`, `__eq__` or a module of tests by name.
     let is_implicit = |name: &str| {
-        name.len() < 2 || name == "main" || (name.starts_with("__") && name.ends_with("__"))
+        name.len() < 2
+            || matches!(name, "main" | "tests")
+            || (name.starts_with("__") && name.ends_with("__"))
     };
     for changed in all
         .into_iter()

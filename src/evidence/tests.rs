@@ -396,6 +396,40 @@ fn a_method_of_another_type_is_no_use() {
 }
 
 #[test]
+fn a_use_that_names_the_type_comes_before_those_that_may_be_any_types() {
+    let error = |method| format!("impl Error {{\n    pub fn {method}() {{\n    }}\n}}\n");
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("a.rs", "fn a() -> Error {\n    items.any(is_bad);\n}\n"),
+        ("b.rs", "fn b() -> Error {\n    Error::any();\n}\n"),
+    ];
+    let shards = [passages(
+        &[changed("error.rs", &error("any"), &error("other"))],
+        9000,
+    )];
+    let excerpts = related(&scope(&folder, &files, &[]), &shards, 150).remove(0);
+    assert_eq!(
+        Vec::from_iter(excerpts.iter().map(|it| it.file.as_str())),
+        ["b.rs"]
+    );
+}
+
+#[test]
+fn a_method_that_the_language_calls_has_no_uses() {
+    for (head, uses) in [("impl Display for Cart", 0), ("impl Cart", 1)] {
+        let cart = |body| format!("{head} {{\n    fn fmt(&self) {{\n        {body}\n    }}\n}}\n");
+        let folder = tempfile::tempdir().unwrap();
+        let files = [("a.rs", "fn a(cart: Cart) {\n    error.fmt(out);\n}\n")];
+        let shards = [passages(
+            &[changed("cart.rs", &cart("old;"), &cart("new;"))],
+            9000,
+        )];
+        let excerpts = related(&scope(&folder, &files, &[]), &shards, 9000).remove(0);
+        assert_eq!(excerpts.len(), uses, "{head}");
+    }
+}
+
+#[test]
 fn a_selection_gets_its_function_its_callers_and_its_tests() {
     let folder = tempfile::tempdir().unwrap();
     let scope = scope(&folder, &[("pay.py", USE), ("test_cart.py", USE)], &[]);

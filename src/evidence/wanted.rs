@@ -256,7 +256,12 @@ impl<'a> Wanted<'a> {
                 let is_member = before.ends_with(['.', ':', '>']);
                 let is_unlike = only_declares || (name.is_function && !is_call);
                 let is_bare = !name.owners.is_empty() && !is_member && !is_compound(word);
-                let doubt = strangeness + u8::from(is_unlike) + u8::from(is_bare);
+                // `Error::any` is sure to be the member, and `items.any` may be any type's.
+                let may_be_any = !name.owners.is_empty()
+                    && !is_compound(word)
+                    && !self.names_its_owner(name, before);
+                let doubt =
+                    strangeness.max(may_be_any.into()) + u8::from(is_unlike) + u8::from(is_bare);
                 // It matters only if it is in another shard than the definition.
                 let doubt = doubt + if self.is_shown(path, line) { 2 } else { 0 };
                 hits.use_count += 1;
@@ -280,16 +285,14 @@ impl<'a> Wanted<'a> {
 
     /// `Vec::new` is no use of `Cart::new`.
     fn is_anothers(&self, name: &Name, before: &str) -> bool {
-        let qualifier = before
-            .strip_suffix("::")
-            .and_then(|path| words(path).last());
-        qualifier.is_some_and(|(_, qualifier)| {
-            let is_owner = self
-                .names
-                .get_index_of(qualifier)
-                .is_some_and(|it| name.owners.contains(&it));
-            !is_owner && qualifier != "Self" && qualifier.starts_with(char::is_uppercase)
-        })
+        let is_a_type = |word: &str| word != "Self" && word.starts_with(char::is_uppercase);
+        qualifier(before, "::").is_some_and(is_a_type) && !self.names_its_owner(name, before)
+    }
+
+    fn names_its_owner(&self, name: &Name, before: &str) -> bool {
+        let owner = qualifier(before, "::").or_else(|| qualifier(before, "."));
+        let number = owner.and_then(|owner| self.names.get_index_of(owner));
+        number.is_some_and(|it| name.owners.contains(&it))
     }
 
     fn is_shown(&self, path: &str, line: usize) -> bool {
@@ -335,6 +338,11 @@ impl Name<'_> {
             (false, false) => 4,
         }
     }
+}
+
+fn qualifier<'a>(before: &'a str, separator: &str) -> Option<&'a str> {
+    let (_, word) = words(before.strip_suffix(separator)?).last()?;
+    Some(word)
 }
 
 /// The line, and the place of `at` in it.

@@ -186,10 +186,12 @@ impl Round<'_> {
                 }) else {
                     return true;
                 };
-                let ((old, note), _) = posted.remove(at);
+                let ((_, note), _) = posted.remove(at);
                 difference.summarized.extend(note.is_none().then_some(new));
                 difference.open.push(new);
-                let outdated = note.as_ref().filter(|_| old.status() != new.status());
+                let outdated = note
+                    .as_ref()
+                    .filter(|it| !wording::tells_the_status(&it.body, new));
                 difference
                     .judged_anew
                     .extend(outdated.map(|note| (note, new)));
@@ -208,7 +210,7 @@ impl Round<'_> {
                 .iter()
                 .filter(|it| !it.stands() && !it.dismissed);
             if let Some((note, now)) = old.1.as_ref().zip(refuted.find(|it| named(it)))
-                && old.0.status() != now.status()
+                && !wording::tells_the_status(&note.body, now)
             {
                 difference.judged_anew.push((note, now));
                 continue;

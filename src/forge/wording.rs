@@ -81,6 +81,11 @@ pub fn comment(finding: &Finding, suggested: Option<(String, Suggestion)>) -> St
     format!("{}\n\n```{opener}\n{text}```", told(&heading, &without_fix))
 }
 
+/// A marker keeps no verdicts, so only the words of a posted comment say which status it was given.
+pub fn tells_the_status(comment: &str, finding: &Finding) -> bool {
+    comment.contains(&format!("\n\n{}: raised by ", finding.status()))
+}
+
 /// Its suggestion must not be applied any more.
 pub fn fixed(words: &str, head: &str) -> String {
     let words = words.split("\n\n```suggestion").next().unwrap_or_default();

@@ -9,7 +9,6 @@ use std::fs::{DirEntry, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::process::CommandExt;
-use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -102,7 +101,7 @@ fn survive_polite_signals() {
 
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-fn adopt_descendants(command: &mut Command) -> io::Result<()> {
+fn adopt_descendants(command: &mut std::process::Command) -> io::Result<()> {
     use rustix::process::{set_child_subreaper, set_parent_process_death_signal};
     set_child_subreaper(Some(getpid()))?;
     // SAFETY: the closure makes one `prctl` call, which is async-signal-safe.

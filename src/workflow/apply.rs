@@ -1,8 +1,10 @@
 //! `moot.apply` and `moot.undo`, on a change set that is on record.
 
 use std::collections::HashMap;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::call::Workspace;
@@ -18,6 +20,8 @@ use crate::usage;
 const MOST_LISTED: usize = 20;
 /// Each file takes a git process.
 const MOST_COMPARED: usize = 5;
+/// A file's time can lag the clock by this much.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AboutChangeSet {
@@ -69,8 +73,8 @@ fn may_mean_another(workspace: &Workspace) -> Result<bool> {
     let listed = workspace.store().list();
     let mut done = listed.iter().filter(|(_, state, _)| *state != State::Kept);
     Ok(match done.next() {
-        Some((id, State::Applied, _)) => {
-            is_committed(workspace, &workspace.store().load(id)?.changes)
+        Some((id, State::Applied, at)) => {
+            is_committed(workspace, &workspace.store().load(id)?.changes, *at)
         }
         _ => done.any(|(_, state, _)| *state == State::Applied),
     })
@@ -92,7 +96,7 @@ fn listed(
         let mut changes = store.load(&id)?.changes;
         let how = match state {
             State::Kept => "kept",
-            State::Applied if is_committed(workspace, &changes) => "committed, applied",
+            State::Applied if is_committed(workspace, &changes, at) => "committed, applied",
             State::Applied => "applied",
             State::Undone => {
                 changes = changes.inverse();
@@ -114,23 +118,32 @@ fn listed(
     }
 }
 
-/// Whether the last commit has some of the change. Blocks.
-fn is_committed(workspace: &Workspace, changes: &ChangeSet) -> bool {
+/// Whether a commit since it was `applied` has taken in some of the change. Blocks.
+fn is_committed(workspace: &Workspace, changes: &ChangeSet, applied: Timestamp) -> bool {
     let Ok(git) = Git::at(workspace.root.path()) else {
         return false;
     };
+    // A commit's own date is whatever its maker chose.
+    let log = git.id(&["rev-parse", "--git-path", "logs/HEAD"]).ok();
+    let head_moved = log.and_then(|it| {
+        workspace
+            .root
+            .path()
+            .join(it)
+            .metadata()
+            .ok()?
+            .modified()
+            .ok()
+    });
+    let head_moved = head_moved.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    if head_moved
+        .is_some_and(|time| (time + CLOCK_TICK).as_secs() < applied.as_second().unsigned_abs())
+    {
+        return false;
+    }
     changes.files.iter().take(MOST_COMPARED).any(|file| {
         let Ok(head) = git.bytes(&["cat-file", "blob", &format!("HEAD:{}", file.path)]) else {
-            // An untracked file is not in HEAD either, so a deletion must show in the log.
-            let last = [
-                "--literal-pathspecs",
-                "log",
-                "-1",
-                "--format=%H",
-                "--",
-                file.path.as_str(),
-            ];
-            return file.after.is_none() && git.bytes(&last).is_ok_and(|it| !it.is_empty());
+            return file.after.is_none();
         };
         let [before, after] =
             [&file.before, &file.after].map(|it| it.as_ref().map_or(&[][..], |it| &it.bytes));

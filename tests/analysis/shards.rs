@@ -295,3 +295,18 @@ fn a_staged_move_with_a_later_edit_is_a_rename() {
         "{prompt}"
     );
 }
+
+#[test]
+fn each_shard_that_fails_has_its_reason_in_the_result() {
+    let world = large();
+    world
+        .tool("ann")
+        .on_prompt("return marker_3(", Reply::fail(1, "The disk is full."))
+        .on_prompt("return marker_117(", Reply::fail(1, "The moon is wrong."))
+        .always(reply("Fine.", &[]));
+    let review = world.moot(["review", "--tools", "ann", "--format", "json"]);
+    let warnings = review.code(1).json()["warnings"].to_string();
+    for reason in ["The disk is full.", "The moon is wrong."] {
+        assert_eq!(warnings.matches(reason).count(), 1, "{warnings}");
+    }
+}

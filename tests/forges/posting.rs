@@ -301,8 +301,9 @@ fn a_comment_is_rewritten_when_its_status_changes() {
             .tool("bob")
             .on("examine", judge("uphold"))
             .on("examine", judge("refute"))
+            .on("examine", judge("unsure"))
             .always(reply([]));
-        for told in ["confirmed: raised by ann", "disputed: raised by ann"] {
+        for status in ["confirmed", "disputed", "unexamined"] {
             project
                 .moot([
                     "review", "--pr", "1", "--post", "--full", "--tools", "ann,bob",
@@ -310,8 +311,21 @@ fn a_comment_is_rewritten_when_its_status_changes() {
                 .success();
             has(
                 &comment_with(&mock.comments(), "Skips the first item").body,
-                &[told],
+                &[&format!("{status}: raised by ann")],
             );
         }
+    }
+}
+
+#[test]
+fn a_rerun_posts_nothing_for_a_finding_that_was_upheld() {
+    let (project, _mock) = Project::on(BOTH[0], four_findings());
+    let upheld = json!({"findings": [], "verdicts": [{"id": "F1", "verdict": "uphold"}]});
+    project.tool("bob").on("examine", upheld).always(reply([]));
+    for told in ["Posted on pull request 1", "has this review already"] {
+        project
+            .moot(["review", "--pr", "1", "--post", "--tools", "ann,bob"])
+            .success()
+            .stderr_has(told);
     }
 }

@@ -329,3 +329,31 @@ fn kept_changes_differ_by_their_instruction_and_their_revision() {
         [&format!("Revised: Say more · {first}"), first]
     );
 }
+
+#[test]
+fn an_older_commit_does_not_make_a_change_committed() {
+    for (before, change) in [
+        (
+            "sed -i 2d cart.py",
+            "git show HEAD:cart.py | sed -n 2p >>cart.py",
+        ),
+        (
+            "git rm -q --cached cart.py; git commit -qm Untrack",
+            "rm cart.py",
+        ),
+    ] {
+        let world = cart();
+        world.init_git();
+        world
+            .shell(&format!("{before}; touch -t 200101011200 .git/logs/HEAD"))
+            .success();
+        world.tool("ann").always(Reply::shell(change).then("Done."));
+        world
+            .moot(["cli", "--mode", "write", "-p", "Do it"])
+            .success();
+        let mut editor = LspClient::start_with(&world, current_plugin());
+        run(&mut editor, "moot.undo", json!({"choose": true}));
+        let about = answer(&editor, "Undo", Value::Null)["options"][0]["description"].to_string();
+        assert!(!about.contains("committed"), "{before}: {about}");
+    }
+}

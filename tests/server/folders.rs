@@ -160,3 +160,37 @@ fn a_finding_in_a_file_that_was_only_lent_is_not_called_gone() {
         "{message}"
     );
 }
+
+#[test]
+fn a_change_is_found_by_its_age_or_its_id_and_its_undo_is_not_the_last_run() {
+    let world = World::new();
+    let ann = world
+        .tool("ann")
+        .on("analyze", json!({"summary": "Analyzed.", "findings": []}));
+    let ann = ann.always(Reply::write("new.txt", "Text.\n").then("Done."));
+    for folder in ["one", "two"] {
+        world.write(format!("{folder}/same.py"), "");
+        world
+            .moot(["cli", "--mode", "write", "-p", "Add", "--cd", folder])
+            .success();
+    }
+    let (mut editor, _) = two_folders(&world);
+    analyze(&mut editor, "one/same.py");
+
+    let undo = from_the_first(&mut editor, "moot.undo", json!({"yes": true}));
+    editor.accept_edit();
+    let message = ends(&editor, &undo, "done")["message"].take();
+    assert!(world.exists("one/new.txt") && !world.exists("two/new.txt"));
+
+    let asked = from_the_first(&mut editor, "moot.followUp", json!({"task": "Why?"}));
+    ends(&editor, &asked, "done");
+    assert!(ann.calls().pop().unwrap().prompt.contains("Analyzed."));
+
+    let id = message
+        .as_str()
+        .unwrap()
+        .split(' ')
+        .find(|it| it.starts_with("chg-"));
+    from_the_first(&mut editor, "moot.apply", json!({"id": id.unwrap()}));
+    answer(&editor, "Change", Value::Null);
+}

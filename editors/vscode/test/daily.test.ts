@@ -189,3 +189,30 @@ journey("discuss asks its open questions, and a plan with several tools keeps it
   await report.getByText("Keep the rates in a table.").waitFor();
   await ui.screenshot("multi-plan");
 });
+
+journey("the old side of a diff is refused, and nothing is sent in its place", async (ui) => {
+  world.script({ analyze: fine });
+  await ui.command("Notifications: Clear All Notifications");
+  await ui.openFile("test_rates.py");
+  await ui.command("Git: Open File (HEAD)");
+  await ui.page.locator('.monaco-editor.focused[data-uri^="git:"]').waitFor();
+  await ui.press("Alt+m", "a");
+  await ui.toast("is not a file on disk").waitFor();
+  await ui.screenshot("old side of a diff");
+  assert.deepEqual(prompts(), []);
+});
+
+journey("a list with entries in two folders asks for the folder", async (ui) => {
+  world.script({ analyze: { fail: "Out of credit." } });
+  for (const folder of [".", "../two"]) {
+    assert.throws(() => world.moot("analyze", `Failed in ${folder}`, "--yes", "--cd", folder));
+  }
+  await ui.command("moot: Resume Run");
+  await ui.question("Folder");
+  await ui.screenshot("which folder");
+  await ui.choose(/^two$/);
+  await ui.question("Resume");
+  world.script({ analyze: fine });
+  await ui.choose("Failed in ../two");
+  await ui.row(/Failed in \.\.\/two.*, done$/).waitFor();
+});

@@ -13,9 +13,9 @@ use crate::lsp::editor::{Editor, show_file};
 use crate::lsp::protocol::{Argument, Purpose, RunStarted};
 use crate::lsp::publisher::Publisher;
 use crate::lsp::question::QuestionDocuments;
-use crate::lsp::run::{ActiveRuns, Invocation, Launcher, RunCommand, Subject};
+use crate::lsp::run::{ActiveRuns, Invocation, Launcher, RunCommand};
 use crate::process::blocking;
-use crate::workflow::{List, find_report};
+use crate::workflow::{EarlierWork, find_report};
 
 #[derive(Clone, Copy)]
 enum Command {
@@ -56,14 +56,13 @@ impl Command {
         }
     }
 
-    fn subject(self) -> Subject {
+    fn earlier(self) -> Option<EarlierWork> {
         match self {
-            Command::Run(command) => command.subject(),
-            Command::Dismiss => Subject::Listed(List::OpenFindings),
-            Command::Restore => Subject::Listed(List::DismissedFindings),
-            Command::ShowReport | Command::Cancel | Command::Clear | Command::Answer => {
-                Subject::LastRun
-            }
+            Command::Run(command) => command.earlier(),
+            Command::Dismiss => Some(EarlierWork::OpenFinding),
+            Command::Restore => Some(EarlierWork::DismissedFinding),
+            Command::ShowReport => Some(EarlierWork::Report),
+            Command::Cancel | Command::Clear | Command::Answer => None,
         }
     }
 }
@@ -86,7 +85,7 @@ pub async fn execute(
     let whole = Invocation {
         argument,
         finding_root: None,
-        subject: command.subject(),
+        earlier: command.earlier(),
         snapshot: editor.snapshot(),
     };
     let parts = by_findings(command, &whole, publisher);

@@ -7,11 +7,11 @@ use crate::config::Dirs;
 use crate::history::{CallStatus, RunState};
 use crate::lsp::editor::Snapshot;
 use crate::lsp::protocol::{Argument, RunStep, RunStepState, RunsParams, StepOutput, Transcript};
-use crate::lsp::run::{Invocation, Subject};
+use crate::lsp::run::Invocation;
 use crate::model::{Root, RunId};
 use crate::process::blocking;
 use crate::text::{one_line, plain};
-use crate::workflow::{self, RunList, Spoken, list_runs};
+use crate::workflow::{self, EarlierWork, RunList, Spoken, list_runs};
 
 pub async fn list(snapshot: Snapshot, params: RunsParams) -> Result<RunList> {
     let RunsParams {
@@ -84,7 +84,7 @@ fn invocation(snapshot: Snapshot, argument: Argument) -> Invocation {
         argument,
         snapshot,
         finding_root: None,
-        subject: Subject::LastRun,
+        earlier: Some(EarlierWork::Run),
     }
 }
 

@@ -14,7 +14,7 @@ use crate::lsp::protocol::Argument;
 use crate::lsp::uri;
 use crate::model::Root;
 use crate::usage;
-use crate::workflow::List;
+use crate::workflow::EarlierWork;
 
 /// Every method blocks.
 #[derive(Clone)]
@@ -23,15 +23,8 @@ pub struct Invocation {
     pub snapshot: Snapshot,
     /// The workspace of the finding that the argument names.
     pub finding_root: Option<Root>,
-    pub subject: Subject,
-}
-
-/// What a command is about. It decides which workspace is meant, if several could be.
-#[derive(Clone, Copy)]
-pub enum Subject {
-    NewWork,
-    LastRun,
-    Listed(List),
+    /// What the command refers to. `None` if it starts new work.
+    pub earlier: Option<EarlierWork>,
 }
 
 impl Invocation {
@@ -82,44 +75,44 @@ impl Invocation {
             let roots = roots.map(|root| root.path().to_owned());
             open.extend(roots.filter(|folder| !Root::is_scratch(folder)));
         }
-        if open == project {
-            return Ok(project);
-        }
-        let used = self.with_earlier_work(open)?;
+        let used = match self.earlier {
+            Some(wanted) if open != project => self.with_earlier_work(wanted, open)?,
+            _ => Vec::new(),
+        };
         Ok(if used.is_empty() { project } else { used })
     }
 
-    /// Those of the `open` folders that have something for the command, the last to be used first.
-    fn with_earlier_work(&self, open: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    /// Those of the `open` folders that have such work, the one with the newest first.
+    fn with_earlier_work(
+        &self,
+        mut wanted: EarlierWork,
+        mut open: Vec<PathBuf>,
+    ) -> Result<Vec<PathBuf>> {
         let state = Dirs::find()?.state;
         let Some(history) = History::open_existing(&state)? else {
             return Ok(Vec::new());
         };
-        let names_one = self.argument.id.is_some() || !self.argument.named_findings().is_empty();
+        if !self.argument.named_findings().is_empty() {
+            // Every workspace has an `F1`, so a name means the one in view or nothing.
+            open.truncate(1);
+            wanted = EarlierWork::Run;
+        }
         let (mut used, mut roots) = (Vec::new(), HashSet::new());
         for folder in open {
-            let Some(root) = Root::around(&folder)
-                .ok()
-                .filter(|it| roots.insert(it.clone()))
-            else {
+            let root = Root::around(&folder).ok();
+            let Some(root) = root.filter(|it| roots.insert(it.clone())) else {
                 continue;
             };
-            let last_run = history.runs(&root, 1, |_| true)?.pop();
-            let is_untitled = Root::is_scratch(&folder);
-            let has_something = match self.subject {
-                Subject::NewWork => false,
-                Subject::LastRun => last_run.is_some(),
-                Subject::Listed(_) if names_one => is_untitled && last_run.is_some(),
-                Subject::Listed(list) => list.has_entries(&history, &state, &root)?,
-            };
-            match self.subject {
-                _ if !has_something => {}
-                Subject::Listed(_) if is_untitled => return Ok(vec![folder]),
-                _ => used.push((Reverse(last_run.map(|run| run.started_at)), folder)),
+            match wanted.newest(&history, &state, &root, self.argument.id.as_ref())? {
+                Some(_) if wanted.is_listed() && Root::is_scratch(&folder) => {
+                    return Ok(vec![folder]);
+                }
+                Some(time) => used.push((Reverse(time), folder)),
+                None => {}
             }
         }
         used.sort();
-        if let Subject::LastRun = self.subject {
+        if !wanted.is_listed() {
             used.truncate(1);
         }
         Ok(used.into_iter().map(|(_, folder)| folder).collect())

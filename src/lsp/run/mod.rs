@@ -10,6 +10,6 @@ mod request;
 mod target;
 
 pub use self::active::ActiveRuns;
-pub use self::invocation::{Invocation, Subject};
+pub use self::invocation::Invocation;
 pub use self::launcher::Launcher;
 pub use self::request::RunCommand;

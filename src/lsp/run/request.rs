@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::invocation::{Invocation, Subject};
+use super::invocation::Invocation;
 use super::target::Target;
 use crate::lsp::protocol::Argument;
 use crate::model::Mode;
@@ -13,8 +13,8 @@ use crate::run::RunOptions;
 use crate::task::{Assignment, Rounds};
 use crate::usage;
 use crate::workflow::{
-    AboutChangeSet, AboutFinding, Analyze, Diagnose, FollowUp, Intent, List, OnPullRequest, Quick,
-    Request, Review, RunPrompt, TargetFlags, Write,
+    AboutChangeSet, AboutFinding, Analyze, Diagnose, EarlierWork, FollowUp, Intent, OnPullRequest,
+    Quick, Request, Review, RunPrompt, TargetFlags, Write,
 };
 
 /// A command that starts a run.
@@ -102,18 +102,20 @@ impl RunCommand {
             .map(|(_, command)| *command)
     }
 
-    pub fn subject(self) -> Subject {
+    /// What it refers to. `None` if it starts new work.
+    pub fn earlier(self) -> Option<EarlierWork> {
         use RunCommand::*;
-        match self {
+        Some(match self {
             Analyze(_) | Review | Diagnose | Write | RunPrompt | Quick | Discuss | LitePlan
-            | MultiPlan | Execute | CheckSetup => Subject::NewWork,
-            FollowUp | Repeat => Subject::LastRun,
-            Resume => Subject::Listed(List::CutOffRuns),
-            Apply => Subject::Listed(List::KeptChanges),
-            Undo => Subject::Listed(List::AppliedChanges),
-            OnOneFinding(_) | OnFindings(_) => Subject::Listed(List::OpenFindings),
-            ChooseToRestore => Subject::Listed(List::DismissedFindings),
-        }
+            | MultiPlan | Execute | CheckSetup => return None,
+            FollowUp => EarlierWork::Conversation,
+            Repeat => EarlierWork::RepeatableRun,
+            Resume => EarlierWork::CutOffRun,
+            Apply => EarlierWork::KeptChange,
+            Undo => EarlierWork::AppliedChange,
+            OnOneFinding(_) | OnFindings(_) => EarlierWork::OpenFinding,
+            ChooseToRestore => EarlierWork::DismissedFinding,
+        })
     }
 
     /// A change belongs to one workspace, so such a command takes a run for each.

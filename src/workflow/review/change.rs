@@ -20,7 +20,7 @@ use crate::context::{Coverage, FileCoverage, FileList, Reason, Scope, tokens_in}
 use crate::diff::{self, Change, FileStatus, Target};
 use crate::discussion::{self, Forum, Topic};
 use crate::finding::life::{self, RenameSearch};
-use crate::finding::{Analysis, tally};
+use crate::finding::{Analysis, Turn, tally};
 use crate::model::{Cancelled, ChangeSet, Fault, Finding, Permission, Seat, digest};
 use crate::process::{Git, blocking_until};
 use crate::run::{Failure, PickOne, Run};
@@ -257,8 +257,17 @@ impl<'a> ChangeReview<'a> {
                 analysis: Failure::value_of(it),
             })
             .collect();
-        for part in discussed.iter().filter_map(|it| it.analysis) {
-            analysis.turns.extend(part.turns.iter().cloned());
+        // The run has one error. A cancel or a usage error says more than the failures beside it.
+        let errors = results.iter().enumerate();
+        let errors = errors.filter_map(|(shard, it)| Some((shard, &it.as_ref().err()?.error)));
+        let stopper = errors.min_by_key(|(_, error)| Fault::of(error) == Fault::Failed);
+        let stopper = stopper.map(|(shard, _)| shard);
+        for (shard, part) in discussed.iter().enumerate() {
+            let Some(part) = part.analysis else { continue };
+            analysis.turns.extend(part.turns.iter().map(|turn| Turn {
+                stopped_the_run: turn.stopped_the_run && stopper == Some(shard),
+                ..turn.clone()
+            }));
             let notes: IndexSet<_> = analysis.notes.iter().chain(&part.notes).cloned().collect();
             analysis.notes = notes.into_iter().collect();
         }
@@ -284,12 +293,9 @@ impl<'a> ChangeReview<'a> {
             ));
         }
 
-        // A cancel or a usage error says more than the failures beside it.
-        let errors = results
-            .into_iter()
-            .filter_map(|result| result.err().map(|failure| failure.error));
-        let error = errors
-            .min_by_key(|error| Fault::of(error) == Fault::Failed)
+        let error = stopper
+            .and_then(|shard| results.into_iter().nth(shard)?.err())
+            .map(|failure| failure.error)
             .or_else(|| {
                 let has_seen_nothing = divided.keys.is_empty() && analysis.missed_files() > 0;
                 has_seen_nothing.then(|| {

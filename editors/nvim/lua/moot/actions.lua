@@ -65,7 +65,8 @@ M.by_name = {
 ---@return boolean
 local function is_a_tool_window(buffer)
   local options = vim.bo[buffer]
-  return options.buftype ~= "" and not (options.modifiable and vim.list_contains({ "nofile", "nowrite" }, options.buftype))
+  return options.buftype ~= ""
+    and not (options.modifiable and vim.list_contains({ "nofile", "nowrite" }, options.buftype))
 end
 
 ---@param buffer integer
