@@ -14,13 +14,13 @@ fn main() {
         target if target.ends_with("windows-msvc") => Some(format!("/STACK:{STACK_BYTES}")),
         target if target.contains("windows") => Some(format!("-Wl,--stack,{STACK_BYTES}")),
         target if target == "x86_64-unknown-linux-gnu" => {
-            // It puts the code that always runs side by side, so that a process maps less of the binary.
-            let script = format!("-T{}/link/hot-code.ld", variable("CARGO_MANIFEST_DIR"));
-            match variable("PROFILE").as_str() {
-                "release" => Some(script).filter(|_| has_usual_linker),
+            let argument = match variable("PROFILE").as_str() {
+                // It puts the code that always runs side by side, so that a process maps less of the binary.
+                "release" => format!("-T{}/link/hot-code.ld", variable("CARGO_MANIFEST_DIR")),
                 // The tests start a debug build thousands of times. At a fixed address it has nothing to relocate.
-                _ => Some("-no-pie".to_owned()).filter(|_| has_usual_linker),
-            }
+                _ => "-no-pie".to_owned(),
+            };
+            has_usual_linker.then_some(argument)
         }
         _ => None,
     };

@@ -165,20 +165,24 @@ impl<'a> Player<'a> {
                     .as_ref()
                     .is_err_and(|error| Fault::of(error) != Fault::Failed)
             };
-            calls
-                .iter_mut()
-                .rev()
-                .find_map(|call| call.outcome.take_if(ends_the_run))
-                .transpose()?;
+            let ending = (calls.iter_mut().rev())
+                .find_map(|call| Some((call.seat, call.outcome.take_if(ends_the_run)?.err()?)));
+            if let Some((seat, error)) = ending {
+                let turns = self.said.turns[before.turns.len()..].iter_mut();
+                let name = &self.seating.names[seat];
+                turns.for_each(|it| it.stopped_the_run = it.name == *name);
+                return Err(error);
+            }
             if !wave.spec.needed || !answers.is_empty() {
                 return Ok(());
             }
             if let Err(error) = self.recover(wave, &mut calls).await {
-                let turns = &mut self.said.turns[before.turns.len()..];
-                turns.iter_mut().for_each(|it| it.stopped_the_run = true);
-                return Err(
-                    error.context(format!("no answer for the {} step", wave.spec.act.step()))
-                );
+                // A cancel does not say why the seats failed.
+                let tells_of_them = Fault::of(&error) == Fault::Failed;
+                let turns = self.said.turns[before.turns.len()..].iter_mut();
+                turns.for_each(|it| it.stopped_the_run = tells_of_them);
+                let step = wave.spec.act.step();
+                return Err(error.context(format!("no answer for the {step} step")));
             }
         }
     }
@@ -360,9 +364,7 @@ impl<'a> Player<'a> {
             text,
             flaw: None,
             claims: Vec::new(),
-            stopped_the_run: outcome
-                .as_ref()
-                .is_err_and(|it| Fault::of(it) != Fault::Failed),
+            stopped_the_run: false,
         };
         let answer = match outcome {
             Ok(answer) => answer,

@@ -60,10 +60,10 @@ pub fn count_as_fixed(history: &History, root: &Root, fixed: &[Finding]) -> Resu
 
 /// The seat that has raised most comes first.
 pub fn by_seat(history: &History, scope: &Scope, stored: &[Finding]) -> Result<Vec<SeatTally>> {
-    let (mut fates, fixed) = (history.tally(&scope.root)?, fixed_among(stored, scope));
-    fates.extend(entries(stored, |it| fixed.contains(&it.key())));
+    let (mut entries_by_key, fixed) = (history.tally(&scope.root)?, fixed_among(stored, scope));
+    entries_by_key.extend(entries(stored, |it| fixed.contains(&it.key())));
     let mut seats = BTreeMap::<String, SeatTally>::new();
-    for tallied in fates
+    for tallied in entries_by_key
         .values()
         .flat_map(|json| serde_json::from_str::<TalliedFinding>(json))
     {

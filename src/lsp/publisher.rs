@@ -104,7 +104,7 @@ impl Publisher {
                 let is_stale = || {
                     publisher
                         .findings()
-                        .has_a_remedy_changed(&publisher.editor.snapshot())
+                        .has_a_fix_changed(&publisher.editor.snapshot())
                 };
                 if (must_reload || is_stale())
                     && let Err(error) = publisher.load()

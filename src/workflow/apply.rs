@@ -1,16 +1,12 @@
 //! `moot.apply` and `moot.undo`, on a change set that is on record.
 
-use std::collections::HashMap;
-use std::time::{Duration, UNIX_EPOCH};
-
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::committed::is_committed;
 use crate::call::Workspace;
 use crate::delivery::{Delivered, Work, deliver, take_back};
-use crate::model::{ChangeSet, ChangeSetId};
-use crate::process::Git;
+use crate::model::ChangeSetId;
 use crate::run::{Choice, PickOne, Run};
 use crate::stage::{self, State};
 use crate::text::figures::local_time;
@@ -18,10 +14,6 @@ use crate::text::one_line;
 use crate::usage;
 
 const MOST_LISTED: usize = 20;
-/// Each file takes a git process.
-const MOST_COMPARED: usize = 5;
-/// A file's time can lag the clock by this much.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AboutChangeSet {
@@ -73,9 +65,7 @@ fn may_mean_another(workspace: &Workspace) -> Result<bool> {
     let listed = workspace.store().list();
     let mut done = listed.iter().filter(|(_, state, _)| *state != State::Kept);
     Ok(match done.next() {
-        Some((id, State::Applied, at)) => {
-            is_committed(workspace, &workspace.store().load(id)?.changes, *at)
-        }
+        Some((id, State::Applied, at)) => is_committed(&workspace.store().load(id)?.changes, *at),
         _ => done.any(|(_, state, _)| *state == State::Applied),
     })
 }
@@ -96,7 +86,7 @@ fn listed(
         let mut changes = store.load(&id)?.changes;
         let how = match state {
             State::Kept => "kept",
-            State::Applied if is_committed(workspace, &changes, at) => "committed, applied",
+            State::Applied if is_committed(&changes, at) => "committed, applied",
             State::Applied => "applied",
             State::Undone => {
                 changes = changes.inverse();
@@ -116,63 +106,4 @@ fn listed(
         true => Err(usage!("this workspace has no {what}")),
         false => Ok(options),
     }
-}
-
-/// Whether a commit since it was `applied` has taken in some of the change. Blocks.
-fn is_committed(workspace: &Workspace, changes: &ChangeSet, applied: Timestamp) -> bool {
-    let Ok(git) = Git::at(workspace.root.path()) else {
-        return false;
-    };
-    // A commit's own date is whatever its maker chose.
-    let log = git.id(&["rev-parse", "--git-path", "logs/HEAD"]).ok();
-    let head_moved = log.and_then(|it| {
-        workspace
-            .root
-            .path()
-            .join(it)
-            .metadata()
-            .ok()?
-            .modified()
-            .ok()
-    });
-    let head_moved = head_moved.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    if head_moved
-        .is_some_and(|time| (time + CLOCK_TICK).as_secs() < applied.as_second().unsigned_abs())
-    {
-        return false;
-    }
-    changes.files.iter().take(MOST_COMPARED).any(|file| {
-        let Ok(head) = git.bytes(&["cat-file", "blob", &format!("HEAD:{}", file.path)]) else {
-            return file.after.is_none();
-        };
-        let [before, after] =
-            [&file.before, &file.after].map(|it| it.as_ref().map_or(&[][..], |it| &it.bytes));
-        let [head, before, after] = [&head[..], before, after].map(count_lines);
-        let times = |counts: &HashMap<&[u8], usize>, line| counts.get(line).copied().unwrap_or(0);
-        let more = |counts, than| {
-            let lines = HashMap::iter(counts).filter(move |&(line, n)| *n > times(than, line));
-            Vec::from_iter(lines.map(|(line, _)| *line))
-        };
-        match (more(&after, &before), more(&before, &after)) {
-            (added, removed) if added.is_empty() => {
-                let is_gone = |line| times(&head, line) < times(&before, line);
-                file.after.is_some() && !removed.is_empty() && removed.iter().all(is_gone)
-            }
-            (added, _) => added
-                .iter()
-                .any(|line| times(&head, line) > times(&before, line)),
-        }
-    })
-}
-
-/// How often each line is there. Blank ones tell nothing, and git may change line ends.
-fn count_lines(text: &[u8]) -> HashMap<&[u8], usize> {
-    let lines = text
-        .split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii_end);
-    let mut counts = HashMap::new();
-    for line in lines.filter(|line| !line.is_empty()) {
-        *counts.entry(line).or_default() += 1;
-    }
-    counts
 }

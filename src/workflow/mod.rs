@@ -4,6 +4,7 @@ mod analyze;
 mod answer;
 mod apply;
 mod call;
+mod committed;
 mod control;
 mod earlier;
 mod earlier_work;

@@ -31,12 +31,12 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn has_a_remedy_in(&self, path: &Path) -> bool {
+    pub fn has_a_fix_in(&self, path: &Path) -> bool {
         self.fixing_changes.iter().any(|(file, ..)| file == path)
     }
 
     /// Whether the user has undone a fix in the editor since the load, or redone one.
-    pub fn has_a_remedy_changed(&self, snapshot: &Snapshot) -> bool {
+    pub fn has_a_fix_changed(&self, snapshot: &Snapshot) -> bool {
         self.fixing_changes
             .iter()
             .any(|(file, replaced, was_undone)| {

@@ -63,7 +63,7 @@ pub fn did_change(
     if is_prompt_file(&document.path) {
         prompt_checker.recheck();
     }
-    if document.marks_moved || publisher.findings().has_a_remedy_in(&document.path) {
+    if document.marks_moved || publisher.findings().has_a_fix_in(&document.path) {
         publisher.republish();
     }
 }

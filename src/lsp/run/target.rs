@@ -60,7 +60,8 @@ impl Target {
             .chain(patterns.as_slice().to_vec())
             .collect();
         let mut other_folders = snapshot.folders.real_paths();
-        other_folders.retain(|other| !folder.starts_with(other));
+        // A request is stored as JSON, which cannot hold every path.
+        other_folders.retain(|other| !folder.starts_with(other) && other.to_str().is_some());
         let mut options = RunOptions {
             folder,
             yes: argument.yes == Some(true),

@@ -153,7 +153,7 @@ impl<'a> ChangeReview<'a> {
         let divided = blocking_until(run.cancel(), move || {
             let mut stored = life::stored(&workspace.history, &present, &RenameSearch::default())?;
             stored.retain(|finding| finding.dismissed || !finding.fixing_changes.is_empty());
-            let (dismissed, remedied): (Vec<_>, Vec<_>) =
+            let (dismissed, with_fixes): (Vec<_>, Vec<_>) =
                 stored.into_iter().partition(|it| it.dismissed);
             let (present, change, task, dismissed) =
                 (&present, &*read, task.as_deref(), &dismissed);
@@ -163,7 +163,7 @@ impl<'a> ChangeReview<'a> {
                 change,
                 task,
                 dismissed,
-                remedied: &remedied,
+                with_fixes: &with_fixes,
                 exclusions: &exclusions,
                 budget,
                 most_shards,

@@ -53,7 +53,7 @@ pub struct Divider<'a> {
     pub task: Option<&'a str>,
     pub dismissed: &'a [Finding],
     /// The stored findings for which moot has made a change.
-    pub remedied: &'a [Finding],
+    pub with_fixes: &'a [Finding],
     pub exclusions: &'a [Pattern],
     pub budget: Budget,
     pub most_shards: usize,
@@ -285,7 +285,7 @@ impl<'a> Trees<'a> {
             checkout: Checkout::of(&present.root),
             fixed: Vec::from_iter(
                 divider
-                    .remedied
+                    .with_fixes
                     .iter()
                     .filter(|it| applied_fix(it, reviewed).is_some()),
             ),
