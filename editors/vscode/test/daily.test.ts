@@ -95,7 +95,7 @@ journey("a kept change is picked from a list, and an undo in one file says what 
   await ui.command("moot: Apply Kept Changes…");
   await ui.question("Kept changes");
   await ui.screenshot("kept changes");
-  await ui.choose("Write: test_rates.py · The rate is 2 now");
+  await ui.choose("Revised: Make it three");
   await ui.answer("Change", /^Apply$/);
   await ui.row(/^Apply, done$/).waitFor();
   assert.deepEqual([world.read("test_rates.py"), world.read("WHY.md")], ["RATE = 3\n", "Because.\n"]);
@@ -190,15 +190,14 @@ journey("discuss asks its open questions, and a plan with several tools keeps it
   await ui.screenshot("multi-plan");
 });
 
-journey("the old side of a diff is refused, and nothing is sent in its place", async (ui) => {
+journey("text that is no file is refused, and nothing is sent in its place", async (ui) => {
   world.script({ analyze: fine });
   await ui.command("Notifications: Clear All Notifications");
-  await ui.openFile("test_rates.py");
-  await ui.command("Git: Open File (HEAD)");
-  await ui.page.locator('.monaco-editor.focused[data-uri^="git:"]').waitFor();
+  await ui.command("Preferences: Open Default Keyboard Shortcuts (JSON)");
+  await ui.page.locator('.monaco-editor.focused[data-uri^="vscode:"]').waitFor();
   await ui.press("Alt+m", "a");
   await ui.toast("is not a file on disk").waitFor();
-  await ui.screenshot("old side of a diff");
+  await ui.screenshot("no file");
   assert.deepEqual(prompts(), []);
 });
 

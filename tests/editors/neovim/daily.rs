@@ -204,7 +204,7 @@ fn a_change_is_revised_and_a_half_undo_is_told(program: &str) {
     terminal.type_text("u");
     terminal.wait_for("still in WHY, tests/test_stats.py");
     command(&terminal, "write | Moot undo");
-    answer(&terminal, "Undo", "Write: stats.py");
+    answer(&terminal, "Undo", "Revised: ");
     terminal.wait_for("moot: Took back");
     assert_eq!(
         (world.read("stats.py"), world.exists("WHY")),

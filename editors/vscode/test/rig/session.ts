@@ -17,6 +17,8 @@ const quietSettings = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
   "editor.cursorBlinking": "solid",
+  // It would drop the rows that are picked while the first one's file opens.
+  "explorer.autoReveal": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "terminal.integrated.gpuAcceleration": "off",
