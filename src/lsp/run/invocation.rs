@@ -163,5 +163,5 @@ impl Invocation {
 
 fn path_of(uri: &str) -> Result<PathBuf> {
     uri::to_real_path(uri)
-        .ok_or_else(|| usage!("{uri} is not a file on disk; open the file itself, or paste the text into an untitled one"))
+        .ok_or_else(|| usage!("this is not a file on disk. Open the file itself, or paste the text into an untitled one ({uri})"))
 }
