@@ -18,7 +18,10 @@ const TESTS_OF_A_BODY: usize = 3;
 const EVERYDAY_USES: usize = 100;
 /// A call of one of these is most likely the standard library's.
 const EVERYDAY_METHODS: &str = "is_empty into_iter to_string toString len iter next clone from into new get set \
-    map push append insert remove contains write read close join String Error";
+    map push append insert remove contains write read close join String Error pop peek parent keys values \
+    as_ref as_str as_path as_bytes is_some is_none is_ok is_err is_file is_dir starts_with ends_with";
+/// Rust's own, though a type alias or a variant may have the name too.
+const PRELUDE: [&str; 2] = ["Err", "Some"];
 const MOST_DEFINITIONS: usize = 12;
 /// Past this a hit is most likely another thing of the same name.
 pub const MOST_DOUBT: u8 = 4;
@@ -109,7 +112,12 @@ fn uses<'a>(
                 (
                     ExcerptKind::Test,
                     fresh(&hits.tests).collect(),
-                    TESTS_OF_A_BODY,
+                    // Most tests that say `build` or `get` are of some other type's.
+                    if is_everyday && !is_compound(name) {
+                        0
+                    } else {
+                        TESTS_OF_A_BODY
+                    },
                 ),
             ],
             // A test that calls it in the old way is as broken as any other caller.
@@ -191,7 +199,8 @@ fn meant<'a>(passage: &Passage, name: &str, is_member: bool, hits: &'a Hits) -> 
             .filter(|hit| family(&hit.path) == family(path) && test(&hit.path));
         passing.next().filter(|_| passing.next().is_none())
     };
-    if is_member && EVERYDAY_METHODS.split(' ').any(|method| method == name) {
+    let is_everyday = is_member && EVERYDAY_METHODS.split(' ').any(|method| method == name);
+    if is_everyday || PRELUDE.contains(&name) {
         return None;
     }
     let is_distinct = is_compound(name) || !is_member;

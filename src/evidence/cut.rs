@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::item::{Item, LONG};
 use super::line::is_blank;
 use super::listing::{Row, Sign, joined, listing, pick, split};
-use super::names::{Names, Sides};
+use super::names::{Modules, Names, Sides};
 use super::outline::Outline;
 use super::passage::Passage;
+use super::role::module_path;
 use crate::diff::{ChangedFile, FileStatus, Hunk};
 use crate::model::digest;
 use crate::process::parallel::map_slow;
@@ -22,7 +23,9 @@ const MARGIN: usize = 3;
 /// Every file has at least one passage, and every changed line is in exactly one. None is over
 /// `most_bytes`, if that leaves room for a heading.
 pub fn passages(files: &[ChangedFile], most_bytes: usize) -> Vec<Passage> {
-    let of_files = map_slow(files, |file| of_file(file, most_bytes));
+    let present = files.iter().filter(|it| it.status != FileStatus::Deleted);
+    let modules = Modules::from_iter(present.map(|it| module_path(it.path.as_str())));
+    let of_files = map_slow(files, |file| of_file(file, &modules, most_bytes));
     of_files.into_iter().flatten().collect()
 }
 
@@ -35,7 +38,7 @@ struct Placed<'a> {
     at: usize,
 }
 
-fn of_file(file: &ChangedFile, most_bytes: usize) -> Vec<Passage> {
+fn of_file(file: &ChangedFile, modules: &Modules, most_bytes: usize) -> Vec<Passage> {
     let outline = |text, is_needed| {
         if is_needed {
             Outline::new(file.path.as_str(), text)
@@ -48,7 +51,7 @@ fn of_file(file: &ChangedFile, most_bytes: usize) -> Vec<Passage> {
         file.hunks.iter().any(|hunk| !hunk.removed.is_empty()),
     );
     let after = outline(&file.after, !file.hunks.is_empty());
-    let sides = Sides::new(file, &before, &after);
+    let sides = Sides::new(file, &before, &after, modules);
     let rows = placed_rows(&file.hunks, &before, &after);
     let mut parts = Vec::new();
     for run in

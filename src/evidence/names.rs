@@ -8,7 +8,7 @@ use super::item::{Item, Kind};
 use super::line::{definition, is_blank, is_comment, is_import, is_keyword, words};
 use super::listing::{Row, Sign};
 use super::outline::Outline;
-use super::role::{Role, extension, family, module};
+use super::role::{Role, extension, family, module, module_path};
 use crate::diff::{ChangedFile, FileStatus};
 use crate::model::digest;
 
@@ -60,6 +60,9 @@ pub struct Called {
     pub is_member: bool,
 }
 
+/// The paths of the modules that the change adds or edits.
+pub type Modules<'a> = HashSet<&'a str>;
+
 /// Both texts of a changed file.
 pub struct Sides<'a> {
     file: &'a ChangedFile,
@@ -68,10 +71,16 @@ pub struct Sides<'a> {
     old_words: HashSet<&'a str>,
     removed_words: HashSet<&'a str>,
     new_names: HashSet<&'a str>,
+    modules: &'a Modules<'a>,
 }
 
 impl<'a> Sides<'a> {
-    pub fn new(file: &'a ChangedFile, before: &'a Outline, after: &'a Outline) -> Sides<'a> {
+    pub fn new(
+        file: &'a ChangedFile,
+        before: &'a Outline,
+        after: &'a Outline,
+        modules: &'a Modules,
+    ) -> Sides<'a> {
         let new_names: HashSet<&str> = after.items.iter().map(|item| item.name.as_str()).collect();
         let old_words = words(&file.before)
             .map(|(_, word)| word)
@@ -92,6 +101,7 @@ impl<'a> Sides<'a> {
             after,
             old_words,
             new_names,
+            modules,
         }
     }
 
@@ -151,7 +161,7 @@ impl Names {
                 }
             }
         }
-        changed.extend(old_module(sides.file).filter(|_| is_first));
+        changed.extend(old_module(sides.file, sides.modules).filter(|_| is_first));
         let added = rows.iter().filter(|row| row.sign == Sign::Added);
         Names {
             changed: merged(changed),
@@ -236,8 +246,10 @@ fn reach(path: &str, outline: &Outline, item: &Item) -> Reach {
     }
 }
 
-fn old_module(file: &ChangedFile) -> Option<Changed> {
+/// A file that has become a folder of the same name is not gone.
+fn old_module(file: &ChangedFile, modules: &Modules) -> Option<Changed> {
     let name = match &file.status {
+        FileStatus::Deleted if modules.contains(module_path(file.path.as_str())) => return None,
         FileStatus::Deleted if family(file.path.as_str()) != "go" => module(file.path.as_str()),
         FileStatus::Renamed { from } if module(from.as_str()) != module(file.path.as_str()) => {
             module(from.as_str())

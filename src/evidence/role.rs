@@ -104,11 +104,17 @@ pub fn subject(path: &str) -> &str {
 
 /// The word by which other files import this one.
 pub fn module(path: &str) -> &str {
-    let is_its_folder =
-        extension(path) == "go" || matches!(stem(path), "mod" | "index" | "__init__");
-    if is_its_folder {
-        file_name(parent(path))
-    } else {
-        stem(path)
+    file_name(module_path(path))
+}
+
+/// `src/cart` for both `src/cart.rs` and `src/cart/mod.rs`.
+pub fn module_path(path: &str) -> &str {
+    match (family(path), stem(path)) {
+        ("go", _)
+        | ("rs", "mod")
+        | ("js", "index" | "mod")
+        | ("py", "__init__")
+        | ("lua", "init") => parent(path),
+        (_, stem) => &path[..path.len() - file_name(path).len() + stem.len()],
     }
 }

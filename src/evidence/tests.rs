@@ -430,6 +430,53 @@ fn a_method_that_the_language_calls_has_no_uses() {
 }
 
 #[test]
+fn a_call_of_the_standard_library_brings_no_definition_of_a_namesake() {
+    let body = "if item.is_none() { return Err(item.is_sold()); }";
+    let cart = |body| format!("fn total(item: Item) {{\n    {body}\n}}\n");
+    let other = "impl Item {\n    type Err = ();\n\n    fn is_none() {\n    }\n\n    fn is_sold() {\n    }\n}\n";
+    let folder = tempfile::tempdir().unwrap();
+    let shards = [passages(
+        &[changed("cart.rs", &cart("old;"), &cart(body))],
+        9000,
+    )];
+    let excerpts = related(&scope(&folder, &[("item.rs", other)], &[]), &shards, 9000).remove(0);
+    let headings = Vec::from_iter(excerpts.iter().filter_map(|it| it.text.lines().next()));
+    assert_eq!(
+        headings,
+        ["### item.rs, in Item > is_sold: defines `is_sold`"]
+    );
+}
+
+#[test]
+fn a_file_stands_for_its_folder_only_where_its_language_says_so() {
+    let files = [
+        "shop/index.ts",
+        "shop/mod.rs",
+        "shop/__init__.py",
+        "shop/index.rs",
+        "shop/mod.py",
+    ];
+    assert_eq!(
+        files.map(super::role::module),
+        ["shop", "shop", "shop", "index", "mod"]
+    );
+}
+
+#[test]
+fn a_file_that_became_a_folder_is_not_called_removed() {
+    for (new, uses) in [("cart/__init__.py", 0), ("basket/__init__.py", 1)] {
+        let deleted = ChangedFile {
+            status: FileStatus::Deleted,
+            ..changed("cart.py", "# To do.\n", "")
+        };
+        let shards = [passages(&[deleted, changed(new, "", "# Later.\n")], 9000)];
+        let folder = tempfile::tempdir().unwrap();
+        let scope = scope(&folder, &[("main.py", "import cart\n")], &[]);
+        assert_eq!(related(&scope, &shards, 9000)[0].len(), uses, "{new}");
+    }
+}
+
+#[test]
 fn a_selection_gets_its_function_its_callers_and_its_tests() {
     let folder = tempfile::tempdir().unwrap();
     let scope = scope(&folder, &[("pay.py", USE), ("test_cart.py", USE)], &[]);
