@@ -9,11 +9,12 @@ macro_rules! stories {
         mod $story {
             stories!(@test $story, by_ce4833e, Some("ce4833e"));
             stories!(@test $story, by_2552d7a, Some("2552d7a"));
-            stories!(@test $story, by_this_build, None);
+            stories!(@test $story, by_this_build, None, #[ignore = "slow; run scripts/test.sh"]);
         }
     )+};
-    (@test $story:ident, $test:ident, $release:expr) => {
+    (@test $story:ident, $test:ident, $release:expr $(, #[$attribute:meta])?) => {
         #[test]
+        $(#[$attribute])?
         fn $test() {
             super::$story(super::Origin { story: stringify!($story), release: $release });
         }
