@@ -14,6 +14,12 @@ fn related(scope: &Scope, shards: &[Vec<Passage>], most_bytes: usize) -> Vec<Vec
     super::related(scope, &FileList::of(&scope.root), shards, most_bytes)
 }
 
+/// For a change of one shard, in a tree of `files`.
+fn related_to(change: &[ChangedFile], files: &[(&str, &str)], most_bytes: usize) -> Vec<Excerpt> {
+    let (folder, shards) = (tempfile::tempdir().unwrap(), [passages(change, 9000)]);
+    related(&scope(&folder, files, &[]), &shards, most_bytes).remove(0)
+}
+
 fn changed(path: &str, before: &str, after: &str) -> ChangedFile {
     let diff = similar::TextDiff::from_lines(before, after);
     let changes = diff
@@ -379,16 +385,15 @@ fn a_function_that_is_public_in_its_crate_is_a_definition() {
 #[test]
 fn a_method_of_another_type_is_no_use() {
     let cart = |parameter| format!("impl Cart {{\n    pub fn new({parameter}) {{\n    }}\n}}\n");
-    let folder = tempfile::tempdir().unwrap();
     let files = [
         ("a.rs", "fn a() {\n    Cart::new();\n}\n"),
         ("b.rs", "fn new() {\n    Vec::new();\n}\n"),
     ];
-    let shards = [passages(
+    let excerpts = related_to(
         &[changed("cart.rs", &cart(""), &cart("size: u8"))],
+        &files,
         9000,
-    )];
-    let excerpts = related(&scope(&folder, &files, &[]), &shards, 9000).remove(0);
+    );
     assert_eq!(
         Vec::from_iter(excerpts.iter().map(|excerpt| excerpt.file.as_str())),
         ["a.rs"]
@@ -398,16 +403,15 @@ fn a_method_of_another_type_is_no_use() {
 #[test]
 fn a_use_that_names_the_type_comes_before_those_that_may_be_any_types() {
     let error = |method| format!("impl Error {{\n    pub fn {method}() {{\n    }}\n}}\n");
-    let folder = tempfile::tempdir().unwrap();
     let files = [
         ("a.rs", "fn a() -> Error {\n    items.any(is_bad);\n}\n"),
         ("b.rs", "fn b() -> Error {\n    Error::any();\n}\n"),
     ];
-    let shards = [passages(
+    let excerpts = related_to(
         &[changed("error.rs", &error("any"), &error("other"))],
-        9000,
-    )];
-    let excerpts = related(&scope(&folder, &files, &[]), &shards, 150).remove(0);
+        &files,
+        150,
+    );
     assert_eq!(
         Vec::from_iter(excerpts.iter().map(|it| it.file.as_str())),
         ["b.rs"]
@@ -418,13 +422,12 @@ fn a_use_that_names_the_type_comes_before_those_that_may_be_any_types() {
 fn a_method_that_the_language_calls_has_no_uses() {
     for (head, uses) in [("impl Display for Cart", 0), ("impl Cart", 1)] {
         let cart = |body| format!("{head} {{\n    fn fmt(&self) {{\n        {body}\n    }}\n}}\n");
-        let folder = tempfile::tempdir().unwrap();
         let files = [("a.rs", "fn a(cart: Cart) {\n    error.fmt(out);\n}\n")];
-        let shards = [passages(
+        let excerpts = related_to(
             &[changed("cart.rs", &cart("old;"), &cart("new;"))],
+            &files,
             9000,
-        )];
-        let excerpts = related(&scope(&folder, &files, &[]), &shards, 9000).remove(0);
+        );
         assert_eq!(excerpts.len(), uses, "{head}");
     }
 }
@@ -434,12 +437,11 @@ fn a_call_of_the_standard_library_brings_no_definition_of_a_namesake() {
     let body = "if item.is_none() { return Err(item.is_sold()); }";
     let cart = |body| format!("fn total(item: Item) {{\n    {body}\n}}\n");
     let other = "impl Item {\n    type Err = ();\n\n    fn is_none() {\n    }\n\n    fn is_sold() {\n    }\n}\n";
-    let folder = tempfile::tempdir().unwrap();
-    let shards = [passages(
+    let excerpts = related_to(
         &[changed("cart.rs", &cart("old;"), &cart(body))],
+        &[("item.rs", other)],
         9000,
-    )];
-    let excerpts = related(&scope(&folder, &[("item.rs", other)], &[]), &shards, 9000).remove(0);
+    );
     let headings = Vec::from_iter(excerpts.iter().filter_map(|it| it.text.lines().next()));
     assert_eq!(
         headings,
@@ -469,10 +471,9 @@ fn a_file_that_became_a_folder_is_not_called_removed() {
             status: FileStatus::Deleted,
             ..changed("cart.py", "# To do.\n", "")
         };
-        let shards = [passages(&[deleted, changed(new, "", "# Later.\n")], 9000)];
-        let folder = tempfile::tempdir().unwrap();
-        let scope = scope(&folder, &[("main.py", "import cart\n")], &[]);
-        assert_eq!(related(&scope, &shards, 9000)[0].len(), uses, "{new}");
+        let change = [deleted, changed(new, "", "# Later.\n")];
+        let excerpts = related_to(&change, &[("main.py", "import cart\n")], 9000);
+        assert_eq!(excerpts.len(), uses, "{new}");
     }
 }
 

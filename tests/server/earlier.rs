@@ -6,17 +6,6 @@ fn labels(question: &Value) -> Vec<Value> {
     column(&question["options"], "label")
 }
 
-/// Answers the next question with its first option, and returns the question.
-fn pick_first(editor: &LspClient, header: &str) -> Value {
-    let request = editor.wait_for("moot/ask");
-    assert_eq!(request["params"]["header"], header, "{request:#}");
-    editor.respond(
-        &request,
-        json!({"ids": [request["params"]["options"][0]["id"]]}),
-    );
-    request["params"].clone()
-}
-
 fn land(editor: &mut LspClient) {
     editor.accept_edit();
     let save = editor.wait_for("moot/save");

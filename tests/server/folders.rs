@@ -3,10 +3,21 @@
 use super::targets::two_folders;
 use super::*;
 
-fn analyze(editor: &mut LspClient, file: &str) {
-    let argument = json!({"uri": editor.uri(file)});
-    let analysis = run(editor, "moot.analyzeSelection", argument);
-    ends(editor, &analysis, "done");
+fn analyze_file(editor: &mut LspClient, file: &str) {
+    let uri = editor.uri(file);
+    analyze(editor, &uri);
+}
+
+fn dismissed_in(world: &World, folder: &str) -> Vec<Value> {
+    let listed = world.moot([
+        "findings",
+        "--dismissed",
+        "--format",
+        "json",
+        "--cd",
+        folder,
+    ]);
+    column(&listed.success().json(), "id")
 }
 
 /// As VS Code sends a command while a file of the first folder is on screen.
@@ -23,27 +34,16 @@ fn magic_number() -> Value {
 #[test]
 fn findings_of_two_folders_are_dismissed_together() {
     let world = World::new();
-    let claim = json!({"title": "A magic number", "file": "same.py", "quote": "in_"});
-    world.tool("ann").always(reply(&[claim]));
+    world.tool("ann").always(magic_number());
     let (mut editor, _) = two_folders(&world);
     for file in ["one/same.py", "two/same.py"] {
-        let argument = json!({"uri": editor.uri(file)});
-        let analysis = run(&mut editor, "moot.analyzeSelection", argument);
-        ends(&editor, &analysis, "done");
+        analyze_file(&mut editor, file);
     }
     let keys = column(&editor.request("moot/findings", json!({})), "key");
     assert_eq!(keys.len(), 2);
     editor.execute("moot.dismiss", json!({"findings": keys}));
     for folder in ["one", "two"] {
-        let dismissed = world.moot([
-            "findings",
-            "--dismissed",
-            "--format",
-            "json",
-            "--cd",
-            folder,
-        ]);
-        assert_eq!(column(&dismissed.success().json(), "id"), ["F1"]);
+        assert_eq!(dismissed_in(&world, folder), ["F1"]);
     }
 }
 
@@ -57,8 +57,8 @@ fn a_follow_up_goes_on_with_the_last_run_of_any_folder() {
         json!({"summary": "Of the second.", "findings": []}),
     );
     let (mut editor, _) = two_folders(&world);
-    analyze(&mut editor, "one/same.py");
-    analyze(&mut editor, "two/same.py");
+    analyze_file(&mut editor, "one/same.py");
+    analyze_file(&mut editor, "two/same.py");
 
     let asked = from_the_first(&mut editor, "moot.followUp", json!({"task": "Why?"}));
     ends(&editor, &asked, "done");
@@ -75,32 +75,15 @@ fn a_list_is_that_of_the_folder_with_entries_and_of_two_the_user_picks() {
     let world = World::new();
     world.tool("ann").always(magic_number());
     let (mut editor, _) = two_folders(&world);
-    let dismissed = |folder| {
-        let listed = world.moot([
-            "findings",
-            "--dismissed",
-            "--format",
-            "json",
-            "--cd",
-            folder,
-        ]);
-        column(&listed.success().json(), "id").len()
-    };
-    let dismiss_the_first = |editor: &LspClient, run: &Value| {
-        let question = editor.wait_for("moot/ask");
-        editor.respond(
-            &question,
-            json!({"ids": [question["params"]["options"][0]["id"]]}),
-        );
-        answer(editor, "Reason", json!({"text": ""}));
-        ends(editor, run, "done");
-    };
-    analyze(&mut editor, "two/same.py");
+    let dismissed = |folder| dismissed_in(&world, folder).len();
+    analyze_file(&mut editor, "two/same.py");
     let dismissal = from_the_first(&mut editor, "moot.dismissWithReason", json!({}));
-    dismiss_the_first(&editor, &dismissal);
+    pick_first(&editor, "Findings");
+    answer(&editor, "Reason", json!({"text": ""}));
+    ends(&editor, &dismissal, "done");
     assert_eq!([dismissed("one"), dismissed("two")], [0, 1]);
 
-    analyze(&mut editor, "one/same.py");
+    analyze_file(&mut editor, "one/same.py");
     world
         .moot(["findings", "dismiss", "F1", "--cd", "one"])
         .success();
@@ -108,11 +91,7 @@ fn a_list_is_that_of_the_folder_with_entries_and_of_two_the_user_picks() {
     let second = world.path("two").display().to_string();
     let question = pick(&editor, "Folder", &[&second]);
     assert_eq!(column(&question["options"], "label"), ["one", "two"]);
-    let question = editor.wait_for("moot/ask");
-    editor.respond(
-        &question,
-        json!({"ids": [question["params"]["options"][0]["id"]]}),
-    );
+    pick_first(&editor, "Restore");
     ends(&editor, &restoring, "done");
     assert_eq!([dismissed("one"), dismissed("two")], [1, 0]);
 }
@@ -175,7 +154,7 @@ fn a_change_is_found_by_its_age_or_its_id_and_its_undo_is_not_the_last_run() {
             .success();
     }
     let (mut editor, _) = two_folders(&world);
-    analyze(&mut editor, "one/same.py");
+    analyze_file(&mut editor, "one/same.py");
 
     let undo = from_the_first(&mut editor, "moot.undo", json!({"yes": true}));
     editor.accept_edit();

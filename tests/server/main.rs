@@ -101,3 +101,25 @@ fn answer(editor: &LspClient, header: &str, answer: Value) -> Value {
 fn pick(editor: &LspClient, header: &str, ids: &[&str]) -> Value {
     answer(editor, header, json!({"ids": ids}))
 }
+
+/// Answers the next question with its first option, and returns the question.
+fn pick_first(editor: &LspClient, header: &str) -> Value {
+    let request = editor.wait_for("moot/ask");
+    assert_eq!(request["params"]["header"], header, "{request:#}");
+    editor.respond(
+        &request,
+        json!({"ids": [request["params"]["options"][0]["id"]]}),
+    );
+    request["params"].clone()
+}
+
+/// The text of the next document that the editor is shown.
+fn report(editor: &LspClient) -> String {
+    let shown = editor.wait_for("moot/show")["params"]["uri"].take();
+    std::fs::read_to_string(uri_path(shown.as_str().unwrap())).unwrap()
+}
+
+fn analyze(editor: &mut LspClient, uri: &str) {
+    let analysis = run(editor, "moot.analyzeSelection", json!({"uri": uri}));
+    ends(editor, &analysis, "done");
+}

@@ -4,11 +4,6 @@ use super::*;
 
 const KEY: &str = "sk-test-0123456789abcdefghij";
 
-fn report(editor: &LspClient) -> String {
-    let shown = editor.wait_for("moot/show")["params"]["uri"].take();
-    std::fs::read_to_string(uri_path(shown.as_str().unwrap())).unwrap()
-}
-
 #[test]
 fn it_shows_the_editors_own_tools_and_needs_no_folder() {
     let world = World::new();

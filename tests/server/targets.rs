@@ -196,12 +196,7 @@ fn a_new_document_of_the_same_name_inherits_nothing_but_a_reopened_one_does() {
     world.tool("ann").always(reply(&[claim]));
     let mut editor = LspClient::start_with(&world, current_plugin());
     let document = editor.open_uri(UNTITLED, SNIPPET);
-    let analysis = run(
-        &mut editor,
-        "moot.analyzeSelection",
-        json!({"uri": UNTITLED}),
-    );
-    ends(&editor, &analysis, "done");
+    analyze(&mut editor, UNTITLED);
     for (text, runs) in [(SNIPPET, 1), ("other = 1 / 0\n", 0)] {
         editor.close(&document);
         editor.open_uri(UNTITLED, text);
@@ -298,12 +293,7 @@ fn a_document_that_was_emptied_and_closed_leaves_nothing_to_the_next() {
     world.tool("ann").always(reply(&[]));
     let mut editor = LspClient::start_with(&world, current_plugin());
     let document = editor.open_uri(UNTITLED, SNIPPET);
-    let analysis = run(
-        &mut editor,
-        "moot.analyzeSelection",
-        json!({"uri": UNTITLED}),
-    );
-    ends(&editor, &analysis, "done");
+    analyze(&mut editor, UNTITLED);
     editor.edit(&document, 0..SNIPPET.len(), "");
     editor.close(&document);
     editor.open_uri(UNTITLED, "");
@@ -355,8 +345,7 @@ fn a_change_to_a_document_that_was_saved_meanwhile_is_shown() {
     editor.close(&document);
     editor.request("moot/findings", json!({}));
     gate.open();
-    let shown = editor.wait_for("moot/show")["params"]["uri"].take();
-    let shown = std::fs::read_to_string(uri_path(shown.as_str().unwrap())).unwrap();
+    let shown = report(&editor);
     assert!(shown.contains("+share = total(items) / 2"), "{shown}");
     let message = ends(&editor, &write, "failed")["message"].to_string();
     assert!(
@@ -387,12 +376,7 @@ fn old_scratch_workspaces_go_unless_a_tool_left_a_file_there() {
     world.shell(make).env("U", &folder).success();
     let mut editor = LspClient::start_with(&world, current_plugin());
     editor.open_uri(UNTITLED, SNIPPET);
-    let analysis = run(
-        &mut editor,
-        "moot.analyzeSelection",
-        json!({"uri": UNTITLED}),
-    );
-    ends(&editor, &analysis, "done");
+    analyze(&mut editor, UNTITLED);
     assert_eq!(
         ["empty", "used", "new"].map(|it| folder.join(it).exists()),
         [false, true, true]
