@@ -1,47 +1,19 @@
-use std::collections::HashSet;
+//! The uses, tests and definitions that go with a change.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
-use super::words::WordFinder;
 use super::*;
 use crate::config::Secrets;
 use crate::context::{FileList, Scope};
-use crate::diff::{ChangedFile, FileStatus, Hunk};
-use crate::model::{RelPath, Root, Selection};
+use crate::evidence::*;
+use crate::model::{Root, Selection};
 
 fn related(scope: &Scope, shards: &[Vec<Passage>], most_bytes: usize) -> Vec<Vec<Excerpt>> {
-    super::related(scope, &FileList::of(&scope.root), shards, most_bytes)
+    crate::evidence::related(scope, &FileList::of(&scope.root), shards, most_bytes)
 }
 
 /// For a change of one shard, in a tree of `files`.
 fn related_to(change: &[ChangedFile], files: &[(&str, &str)], most_bytes: usize) -> Vec<Excerpt> {
     let (folder, shards) = (tempfile::tempdir().unwrap(), [passages(change, 9000)]);
     related(&scope(&folder, files, &[]), &shards, most_bytes).remove(0)
-}
-
-fn changed(path: &str, before: &str, after: &str) -> ChangedFile {
-    let diff = similar::TextDiff::from_lines(before, after);
-    let changes = diff
-        .ops()
-        .iter()
-        .filter(|op| op.tag() != similar::DiffTag::Equal);
-    let hunks = changes
-        .map(|op| Hunk {
-            removed: op.old_range(),
-            added: op.new_range(),
-        })
-        .collect();
-    let (path, status) = (RelPath::new(path).unwrap(), FileStatus::Modified);
-    ChangedFile {
-        path,
-        status,
-        before: before.into(),
-        after: after.into(),
-        hunks,
-        remark: None,
-        only_staged: Vec::new(),
-    }
 }
 
 fn scope(folder: &tempfile::TempDir, files: &[(&str, &str)], buffers: &[(&str, &str)]) -> Scope {
@@ -67,189 +39,6 @@ fn scope(folder: &tempfile::TempDir, files: &[(&str, &str)], buffers: &[(&str, &
         secrets,
         file_bytes: 1 << 20,
     }
-}
-
-#[test]
-fn a_hunk_is_shown_in_its_function_and_no_other() {
-    let languages = [
-        (
-            "a.rs",
-            "impl Cart {\n",
-            "    fn NAME() {\n",
-            "    }\n",
-            "}\n",
-        ),
-        ("a.py", "class Cart:\n", "    def NAME(self):\n", "", ""),
-        ("a.js", "", "const NAME = () => {\n", "}\n", ""),
-        (
-            "a.ts",
-            "class Cart {\n",
-            "    NAME(): void {\n",
-            "    }\n",
-            "}\n",
-        ),
-        ("a.tsx", "", "function NAME() {\n", "return <p/>\n}\n", ""),
-        (
-            "a.go",
-            "package a\n",
-            "func (c *Cart) NAME() {\n",
-            "}\n",
-            "",
-        ),
-        ("a.c", "", "static int *\nNAME(void)\n{\n", "}\n", ""),
-        (
-            "a.cpp",
-            "namespace shop {\n",
-            "void Cart::NAME() {\n",
-            "}\n",
-            "}\n",
-        ),
-        (
-            "a.java",
-            "class Cart {\n",
-            "    void NAME() {\n",
-            "    }\n",
-            "}\n",
-        ),
-        (
-            "no_grammar.rb",
-            "class Cart\n",
-            "  def NAME\n",
-            "  end\n",
-            "end\n",
-        ),
-        (
-            "broken.c",
-            "",
-            "int NAME(void)\n{\n#if A\n\tif (a) {\n#else\n\tif (b) {\n#endif\n",
-            "\t}\n}\n",
-            "",
-        ),
-    ];
-    for (path, top, head, tail, bottom) in languages {
-        let steps = "\t\tstep();\n"
-            .repeat(9)
-            .replace('\t', if path == "broken.c" { "\t" } else { "    " });
-        let function = |name, last| {
-            head.replace("NAME", name) + &steps + &steps[..steps.find('s').unwrap()] + last + tail
-        };
-        let text = |last| {
-            [
-                top,
-                &function("above", "a();\n"),
-                &function("total", last),
-                &function("below", "b();\n"),
-                bottom,
-            ]
-            .concat()
-        };
-        let all = passages(
-            &[changed(path, &text("old();\n"), &text("fresh();\n"))],
-            9000,
-        );
-        let [Passage { text, .. }] = &all[..] else {
-            panic!("{path}: {} passages", all.len())
-        };
-        assert!(text.lines().next().unwrap().ends_with("total"), "{text}");
-        assert_eq!(text.matches("step();").count(), 9, "{text}");
-        assert!(
-            text.contains("old();") && !text.contains("above") && !text.contains("below"),
-            "{text}"
-        );
-    }
-}
-
-#[test]
-fn a_long_function_gets_its_head_and_a_window_and_prose_its_hunk() {
-    let text = |word| {
-        format!(
-            "def run():\n{0}    {word}()\n{0}",
-            "    step()\n".repeat(300)
-        )
-    };
-    let all = passages(
-        &["a.py", "CHANGES.rst"].map(|path| changed(path, &text("old"), &text("new"))),
-        9000,
-    );
-    assert!(
-        all[0].text.contains("  1 | def run():\n...\n262 |"),
-        "{}",
-        all[0].text
-    );
-    assert_eq!((all[0].lines.end, &all[1].lines), (342, &(298..305)));
-}
-
-#[test]
-fn a_digest_survives_edits_elsewhere() {
-    let text = |top: &str, value| format!("{top}def total():\n    return {value}\n");
-    let digest = |top, value| {
-        passages(&[changed("a.py", &text("", 1), &text(top, value))], 9000)
-            .pop()
-            .unwrap()
-            .digest
-    };
-    assert_eq!(
-        digest("", 2),
-        digest("import os\n\ndef other():\n    pass\n", 2)
-    );
-    assert_ne!(digest("", 2), digest("", 3));
-}
-
-#[test]
-fn a_bare_rename_has_a_passage() {
-    let status = FileStatus::Renamed {
-        from: RelPath::new("a.py").unwrap(),
-    };
-    let file = ChangedFile {
-        status,
-        remark: Some("now executable".into()),
-        ..changed("b.py", "x\n", "x\n")
-    };
-    assert_eq!(
-        passages(&[file], 9000)[0].text,
-        "### b.py (renamed from a.py; now executable)\n"
-    );
-}
-
-#[test]
-fn source_comes_first_with_its_test_and_bulk_last() {
-    let bulk = "x = 1\n".repeat(900);
-    let files = [
-        ("README.md", "a\n"),
-        ("a.py", &bulk),
-        ("src/b.py", "b\n"),
-        ("src/c.py", "c\n"),
-        ("tests/test_b.py", "t\n"),
-    ];
-    let all = || passages(&files.map(|(path, text)| changed(path, "", text)), 500);
-    let dealt = shards(all(), 1000);
-    let order: Vec<&str> = dealt
-        .iter()
-        .flatten()
-        .take(5)
-        .map(|passage| passage.file.as_str())
-        .collect();
-    assert_eq!(
-        order,
-        [
-            "src/b.py",
-            "tests/test_b.py",
-            "src/c.py",
-            "README.md",
-            "a.py"
-        ]
-    );
-    assert!(dealt.iter().all(|shard| {
-        shard
-            .iter()
-            .map(|passage| passage.text.len())
-            .sum::<usize>()
-            <= 1000
-    }));
-    assert_eq!(
-        shards(all(), all().iter().map(|passage| passage.text.len()).sum()).len(),
-        1
-    );
 }
 
 const BEFORE: &str = "def net_total(items):\n    return sum(items)\n";
@@ -314,6 +103,20 @@ fn a_common_name_gets_a_sample_and_the_count() {
         "{}",
         excerpts[0].text
     );
+}
+
+#[test]
+fn the_tests_of_an_everyday_name_are_shown_only_if_it_is_distinct() {
+    for (name, has_tests) in [("build", false), ("build_cart", true)] {
+        let own = |body| format!("def {name}(items):\n    return {body}\n");
+        let call = format!("def pay(items):\n    return {name}(items)\n");
+        let many = call.repeat(150);
+        let files = [("pay.py", &*many), ("test_pay.py", &*call)];
+        let excerpts = related_to(&[changed("cart.py", &own(1), &own(2))], &files, 9000);
+        let shows = |file| excerpts.iter().any(|it| it.text.contains(file));
+        assert!(shows("### pay.py"));
+        assert_eq!(shows("### test_pay.py"), has_tests, "{name}");
+    }
 }
 
 #[test]
@@ -506,60 +309,4 @@ fn a_selection_gets_its_function_its_callers_and_its_tests() {
     }
     assert_eq!(evidence("lone.py", "def lone():\n    pass\n", 0), "");
     assert_eq!(evidence("hidden.py", AFTER, 30), "");
-}
-
-const LINES: &[&str] = &[
-    "fn a() {\n",
-    "def b():\n",
-    "class C {\n",
-    "}\n",
-    "\n",
-    "    x(é);\r\n",
-    "  y = 1\n",
-    "// z\n",
-    "```\n",
-    "}, () => {\n",
-    "````````````````````````````````````````````````````````````````````````````````````````````````````",
-    "struct S {",
-];
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn every_changed_line_is_shown_exactly_once(
-        before in prop::collection::vec(prop::sample::select(LINES), 0..40),
-        after in prop::collection::vec(prop::sample::select(LINES), 0..40),
-        path in prop::sample::select(&["a.rs", "a.py", "a.ts", "a.c", "a.rb", "a.md", "a.json"][..]),
-        most_bytes in 400..900usize,
-    ) {
-        let file = changed(path, &before.concat(), &after.concat());
-        let (old, new): (Vec<&str>, Vec<&str>) = (file.before.lines().collect(), file.after.lines().collect());
-        let removed: String = file.hunks.iter().map(|hunk| old[hunk.removed.clone()].concat()).collect();
-        let added: String = file.hunks.iter().map(|hunk| new[hunk.added.clone()].concat()).collect();
-        let all = passages(std::slice::from_ref(&file), most_bytes);
-        let shown = |sign: char| -> String {
-            let rows = all.iter().flat_map(|passage| passage.text.lines()).filter_map(|row| row.split_once('|'));
-            rows.filter(|(gutter, _)| gutter.ends_with(sign)).filter_map(|(_, code)| code.get(1..)).collect()
-        };
-        prop_assert_eq!((shown('-'), shown('+')), (removed, added));
-        prop_assert!(!all.is_empty() && all.iter().all(|passage| passage.text.len() <= most_bytes));
-        prop_assert_eq!(all.iter().map(|passage| &passage.digest).collect::<HashSet<_>>().len(), all.len());
-    }
-
-    #[test]
-    fn whole_words_are_found_wherever_they_lie(
-        text in "(ab|z_9|A|é|[ -~]| | |\n){0,200}",
-        // So many that one pass does, several, or only the table.
-        others in prop::sample::select(&[0, 70, 400][..]),
-    ) {
-        let others = Vec::from_iter((0..others).map(|number| format!("ab{number}")));
-        let mut words = vec!["ab", "z_9", "Aé", "abab", "ababA", "bz_9", "ab-A", ""];
-        words.extend(others.iter().map(String::as_str));
-        let mut found = Vec::new();
-        let finder = WordFinder::new(words.iter().copied().enumerate());
-        finder.find(text.as_bytes(), |number, at| found.push((at, words[number])));
-        found.sort_unstable();
-        prop_assert_eq!(found, super::line::words(&text).filter(|(_, word)| words.contains(word)).collect::<Vec<_>>());
-    }
 }
