@@ -24,9 +24,11 @@ impl Publisher for ToHistory {
         if run.is_a_trial() {
             return Ok(());
         }
+        let others = run.other_workspaces().await?;
         let (id, mut taken) = (run.id().clone(), std::mem::take(findings));
-        let stored =
-            run.blocking(move |workspace| Ok((store::publish(workspace, &id, &mut taken), taken)));
+        let stored = run.blocking(move |workspace| {
+            Ok((store::publish(workspace, &others, &id, &mut taken), taken))
+        });
         let result;
         (result, *findings) = stored.await?;
         result?;

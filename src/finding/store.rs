@@ -26,70 +26,95 @@ const MOST_KEPT: usize = 5000;
 
 /// Stores this run's findings in place of its earlier ones, and of older runs' like claims.
 /// Those that were dismissed or reproduced before stay so.
-pub fn publish(workspace: &Workspace, run: &RunId, findings: &mut [Finding]) -> Result<()> {
+///
+/// A finding in a file of one of the `others` is stored with that workspace, since only there can it be fixed.
+pub fn publish(
+    workspace: &Workspace,
+    others: &[Root],
+    run: &RunId,
+    findings: &mut Vec<Finding>,
+) -> Result<()> {
+    let Some((other, rest)) = others.split_first() else {
+        return publish_in(workspace, &workspace.root, run, findings);
+    };
+    let lies_there = |it: &Finding| it.anchor.as_ref().is_some_and(|it| it.file.root == *other);
+    let places = Vec::from_iter((0..findings.len()).filter(|&at| lies_there(&findings[at])));
+    let mut there = Vec::from_iter(findings.extract_if(.., |it| lies_there(it)));
+    let published = publish_in(workspace, other, run, &mut there)
+        .and_then(|()| publish(workspace, rest, run, findings));
+    for (at, finding) in places.into_iter().zip(there) {
+        findings.insert(at, finding);
+    }
+    published
+}
+
+fn publish_in(
+    workspace: &Workspace,
+    root: &Root,
+    run: &RunId,
+    findings: &mut [Finding],
+) -> Result<()> {
     mask_neighbours(&workspace.redactor, findings);
-    let checkout = Checkout::of(&workspace.root);
+    let checkout = Checkout::of(root);
     findings
         .iter_mut()
         .for_each(|it| it.origin.clone_from(&checkout.origin));
     let nearby = |finding: &Finding| finding.anchor.as_ref().map(|it| it.nearby.clone());
-    let retired = workspace
-        .history
-        .change_findings(&workspace.root, |stored| {
-            let neighbours = Neighbours::new(stored, findings);
-            let (mut superseded, mut retired) = (HashSet::new(), Vec::new());
-            for (at, finding) in findings.iter_mut().enumerate() {
-                let like = neighbours
-                    .of(at)
-                    .into_iter()
-                    .map(|position| &stored[position])
-                    .filter(|old| same_claim(old, finding));
-                let mut like: Vec<_> = like.collect();
-                // What an earlier reply listed apart stays apart.
-                let namesakes = like.iter().filter(|old| old.title == finding.title);
-                let its_runs: HashSet<_> = namesakes.map(|old| &old.run).collect();
-                like.retain(|old| old.title == finding.title || !its_runs.contains(&old.run));
-                like.retain(|old| !old.dismissed || is_dismissed_with(old, finding));
-                finding.dismissed = like.iter().any(|old| old.dismissed);
-                finding.dismissal_reason = like.iter().find_map(|old| old.dismissal_reason.clone());
-                let proved = like.iter().find(|old| {
-                    old.status() == Status::Reproduced && is_unchanged_since(old, finding)
-                });
-                proved.inspect(|old| finding.proof.clone_from(&old.proof));
-                // A review of other text than the present carries over a finding that is fixed here.
-                let is_carried = finding.state == Some(ReviewState::Open);
-                if let Some(old) = like
-                    .iter()
-                    .rfind(|old| is_carried && !old.fixing_changes.is_empty())
-                {
-                    finding.fixing_changes.clone_from(&old.fixing_changes);
-                }
-                // Another branch keeps the finding on its own code.
-                let is_here = |old: &&&Finding| {
-                    nearby(old) == nearby(finding) || checkout.continues(old.branch())
-                };
-                for &old in like.iter().filter(is_here) {
-                    superseded.insert(old.key());
-                    // An author that has not raised it again keeps its credit.
-                    let mut authors = old.raised_by.iter();
-                    if old.run != *run && !authors.all(|seat| finding.was_raised_by(seat)) {
-                        retired.push(old.clone());
-                    }
+    let retired = workspace.history.change_findings(root, |stored| {
+        let neighbours = Neighbours::new(stored, findings);
+        let (mut superseded, mut retired) = (HashSet::new(), Vec::new());
+        for (at, finding) in findings.iter_mut().enumerate() {
+            let like = neighbours
+                .of(at)
+                .into_iter()
+                .map(|position| &stored[position])
+                .filter(|old| same_claim(old, finding));
+            let mut like: Vec<_> = like.collect();
+            // What an earlier reply listed apart stays apart.
+            let namesakes = like.iter().filter(|old| old.title == finding.title);
+            let its_runs: HashSet<_> = namesakes.map(|old| &old.run).collect();
+            like.retain(|old| old.title == finding.title || !its_runs.contains(&old.run));
+            like.retain(|old| !old.dismissed || is_dismissed_with(old, finding));
+            finding.dismissed = like.iter().any(|old| old.dismissed);
+            finding.dismissal_reason = like.iter().find_map(|old| old.dismissal_reason.clone());
+            let proved = like
+                .iter()
+                .find(|old| old.status() == Status::Reproduced && is_unchanged_since(old, finding));
+            proved.inspect(|old| finding.proof.clone_from(&old.proof));
+            // A review of other text than the present carries over a finding that is fixed here.
+            let is_carried = finding.state == Some(ReviewState::Open);
+            if let Some(old) = like
+                .iter()
+                .rfind(|old| is_carried && !old.fixing_changes.is_empty())
+            {
+                finding.fixing_changes.clone_from(&old.fixing_changes);
+            }
+            // Another branch keeps the finding on its own code.
+            let is_here = |old: &&&Finding| {
+                nearby(old) == nearby(finding) || checkout.continues(old.branch())
+            };
+            for &old in like.iter().filter(is_here) {
+                superseded.insert(old.key());
+                // An author that has not raised it again keeps its credit.
+                let mut authors = old.raised_by.iter();
+                if old.run != *run && !authors.all(|seat| finding.was_raised_by(seat)) {
+                    retired.push(old.clone());
                 }
             }
-            // What has no place in the code, or fell, is of interest only until the next run's findings.
-            let lasts = |old: &Finding| {
-                findings.is_empty() || old.dismissed || (old.stands() && old.anchor.is_some())
-            };
-            stored.retain(|old| old.run != *run && !superseded.contains(&old.key()));
-            retired.extend(stored.extract_if(.., |old| !lasts(old)));
-            let excess = (stored.len() + findings.len()).saturating_sub(MOST_KEPT);
-            let oldest = stored.extract_if(.., |old| !old.dismissed).take(excess);
-            retired.extend(oldest);
-            stored.extend(findings.iter().cloned());
-            retired
-        })?;
-    tally::retire(&workspace.history, &workspace.root, &retired, None)
+        }
+        // What has no place in the code, or fell, is of interest only until the next run's findings.
+        let lasts = |old: &Finding| {
+            findings.is_empty() || old.dismissed || (old.stands() && old.anchor.is_some())
+        };
+        stored.retain(|old| old.run != *run && !superseded.contains(&old.key()));
+        retired.extend(stored.extract_if(.., |old| !lasts(old)));
+        let excess = (stored.len() + findings.len()).saturating_sub(MOST_KEPT);
+        let oldest = stored.extract_if(.., |old| !old.dismissed).take(excess);
+        retired.extend(oldest);
+        stored.extend(findings.iter().cloned());
+        retired
+    })?;
+    tally::retire(&workspace.history, root, &retired, None)
 }
 
 /// Whether the lines that `new` quotes were there when `old` was raised.

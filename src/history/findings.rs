@@ -29,7 +29,7 @@ impl History {
             })?;
             let result = change(&mut findings);
             let upsert = "INSERT INTO findings (root, key, finding) VALUES (?, ?, ?) \
-                          ON CONFLICT (key) DO UPDATE SET finding = excluded.finding";
+                          ON CONFLICT (key) DO UPDATE SET root = excluded.root, finding = excluded.finding";
             for finding in &findings {
                 let json = as_json(finding)?;
                 if before

@@ -1,5 +1,6 @@
 //! One workflow under way: its host, its workspace and its journal.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -172,6 +173,18 @@ impl Run {
             include_dirs: self.include_dirs.lock().clone(),
             ..self.scope.clone()
         }
+    }
+
+    /// Those of the editor's other workspaces that this run may read.
+    pub async fn other_workspaces(&self) -> Result<Vec<Root>> {
+        let mut folders = self.include_dirs.lock().clone();
+        folders.retain(|folder| self.options.other_folders.contains(folder));
+        self.blocking(move |workspace| {
+            let roots = folders.iter().flat_map(|folder| Root::around(folder));
+            let roots = BTreeSet::from_iter(roots.filter(|root| *root != workspace.root));
+            Ok(Vec::from_iter(roots))
+        })
+        .await
     }
 
     /// Does file or database work off the async workers.
