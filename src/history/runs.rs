@@ -32,6 +32,11 @@ pub struct RunRecord {
 }
 
 impl RunRecord {
+    /// Whether it has calls that a follow-up can continue.
+    pub fn has_a_conversation(&self) -> bool {
+        !self.conversation.is_empty()
+    }
+
     /// Whether the user left it before it had made a call.
     pub fn was_escaped(&self) -> bool {
         self.state == RunState::Cancelled && self.calls == 0

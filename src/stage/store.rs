@@ -30,6 +30,16 @@ pub enum State {
     Undone,
 }
 
+impl State {
+    pub fn can_be_applied(self) -> bool {
+        self != State::Applied
+    }
+
+    pub fn can_be_undone(self) -> bool {
+        self == State::Applied
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
@@ -162,7 +172,7 @@ impl Store {
 
     /// The changes that applying `id` makes; without an id, those of the last one kept or undone.
     pub fn to_apply(&self, id: Option<&str>) -> Result<ChangeSet> {
-        let record = self.find(id, &[State::Kept, State::Undone], "apply")?;
+        let record = self.find(id, State::can_be_applied, "apply")?;
         match record.state {
             State::Kept => Ok(record.changes),
             State::Undone => Ok(record.changes.inverse()),
@@ -175,7 +185,7 @@ impl Store {
 
     /// The changes that undoing `id` makes; without an id, those for the last one applied.
     pub fn to_undo(&self, id: Option<&str>) -> Result<ChangeSet> {
-        let record = self.find(id, &[State::Applied], "undo")?;
+        let record = self.find(id, State::can_be_undone, "undo")?;
         match record.state {
             State::Applied => Ok(record.changes.inverse()),
             _ => Err(usage!(
@@ -204,14 +214,14 @@ impl Store {
         Record::read(&self.path(id))
     }
 
-    fn find(&self, id: Option<&str>, states: &[State], verb: &str) -> Result<Record> {
+    fn find(&self, id: Option<&str>, wanted: fn(State) -> bool, verb: &str) -> Result<Record> {
         let Some(id) = id else {
             let is_set_aside =
                 |id| Header::read(&self.path(id)).is_ok_and(|(header, _)| header.set_aside);
             let listed = self.list();
             let last = listed
                 .iter()
-                .find(|(id, state, _)| states.contains(state) && !is_set_aside(id));
+                .find(|(id, state, _)| wanted(*state) && !is_set_aside(id));
             self.check_readable_since(last.map(|(id, ..)| id))?;
             return self.load(
                 &last

@@ -35,10 +35,9 @@ pub async fn follow_up(
 ) -> Result<Answer> {
     let earlier = earlier.clone();
     let find = run.blocking(move |Workspace { history, root, .. }| {
-        let talked = |record: &RunRecord| !record.conversation.is_empty();
-        Ok(history
-            .run_to("follow up", root, earlier.as_ref(), talked)?
-            .conversation)
+        let id = earlier.as_ref();
+        let record = history.run_to("follow up", root, id, RunRecord::has_a_conversation)?;
+        Ok(record.conversation)
     });
     let resume = run.once("conversation", find).await?;
     let question = run

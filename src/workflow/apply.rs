@@ -27,8 +27,7 @@ pub struct AboutChangeSet {
 pub async fn apply(run: &Run, request: &AboutChangeSet) -> Result<Delivered> {
     let mut id = request.id.clone();
     if id.is_none() && request.choose {
-        let listed =
-            run.blocking(|it| listed(it, |state| state != State::Applied, "kept change to apply"));
+        let listed = run.blocking(|it| listed(it, State::can_be_applied, "kept change to apply"));
         let question = PickOne::new("Kept changes", "Which one do you want to look at?");
         id = Some(run.ask_afresh(question.options(listed.await?)).await?);
     }
@@ -41,13 +40,7 @@ pub async fn apply(run: &Run, request: &AboutChangeSet) -> Result<Delivered> {
 pub async fn undo(run: &Run, request: &AboutChangeSet) -> Result<Delivered> {
     let mut id = request.id.clone();
     if id.is_none() && (request.choose || run.blocking(may_mean_another).await?) {
-        let listed = run.blocking(|it| {
-            listed(
-                it,
-                |state| state == State::Applied,
-                "applied change to undo",
-            )
-        });
+        let listed = run.blocking(|it| listed(it, State::can_be_undone, "applied change to undo"));
         let question = PickOne::new(
             "Undo",
             "Which change should be taken back? Your own edits stay.",
@@ -66,7 +59,7 @@ fn may_mean_another(workspace: &Workspace) -> Result<bool> {
     let mut done = listed.iter().filter(|(_, state, _)| *state != State::Kept);
     Ok(match done.next() {
         Some((id, State::Applied, at)) => is_committed(&workspace.store().load(id)?.changes, *at),
-        _ => done.any(|(_, state, _)| *state == State::Applied),
+        _ => done.any(|(_, state, _)| state.can_be_undone()),
     })
 }
 

@@ -93,7 +93,7 @@ fn is_cut_off(record: &RunRecord) -> bool {
     match record.state {
         RunState::Interrupted | RunState::Failed | RunState::Cancelled => true,
         // A question with no terminal to ask it on ends a run this way.
-        RunState::Refused => !record.conversation.is_empty(),
+        RunState::Refused => record.has_a_conversation(),
         RunState::Running | RunState::Done => false,
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::earlier::{LAST_REQUEST, is_worth_resuming};
+use super::runs::report_of;
 use crate::history::{History, RunRecord};
 use crate::model::{ChangeSetId, Finding, Root};
-use crate::run::report_path;
 use crate::stage::{State, Store};
 
 #[derive(Clone, Copy)]
@@ -56,15 +56,15 @@ impl EarlierWork {
         };
         match self {
             EarlierWork::Run => run(&|_| true),
-            EarlierWork::Conversation => run(&|it| !it.conversation.is_empty()),
-            EarlierWork::Report => run(&|it| report_path(state_dir, &it.id).exists()),
+            EarlierWork::Conversation => run(&RunRecord::has_a_conversation),
+            EarlierWork::Report => run(&|it| report_of(state_dir, it).is_some()),
             EarlierWork::RepeatableRun => match history.choice(root, LAST_REQUEST)? {
                 Some(_) => run(&|it| it.calls > 0),
                 None => Ok(None),
             },
             EarlierWork::CutOffRun => run(&is_worth_resuming),
-            EarlierWork::KeptChange => change(|state| state != State::Applied),
-            EarlierWork::AppliedChange => change(|state| state == State::Applied),
+            EarlierWork::KeptChange => change(State::can_be_applied),
+            EarlierWork::AppliedChange => change(State::can_be_undone),
             EarlierWork::OpenFinding => finding(Finding::stands),
             EarlierWork::DismissedFinding => finding(|it| it.dismissed),
         }

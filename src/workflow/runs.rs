@@ -62,7 +62,7 @@ pub fn find_run(state_dir: &Path, root: &Root, id: Option<&RunId>) -> Result<Run
 
 /// The report of run `id`, or the workspace's latest.
 pub fn find_report(state_dir: &Path, root: &Root, id: Option<&RunId>) -> Result<PathBuf> {
-    let has_report = |record: &RunRecord| report_path(state_dir, &record.id).exists();
+    let has_report = |record: &RunRecord| report_of(state_dir, record).is_some();
     Ok(report_path(
         state_dir,
         &History::open_in(state_dir)?
@@ -71,7 +71,12 @@ pub fn find_report(state_dir: &Path, root: &Root, id: Option<&RunId>) -> Result<
     ))
 }
 
+pub(super) fn report_of(state_dir: &Path, record: &RunRecord) -> Option<PathBuf> {
+    Some(report_path(state_dir, &record.id)).filter(|path| path.exists())
+}
+
 fn summary(state_dir: &Path, history: &History, record: RunRecord) -> RunSummary {
+    let report = report_of(state_dir, &record);
     let RunRecord {
         id,
         state,
@@ -100,7 +105,6 @@ fn summary(state_dir: &Path, history: &History, record: RunRecord) -> RunSummary
     } else {
         duration
     };
-    let report = Some(report_path(state_dir, &id)).filter(|path| path.exists());
     RunSummary {
         title: title
             .or_else(title_from_request)

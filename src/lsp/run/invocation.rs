@@ -75,6 +75,7 @@ impl Invocation {
             let roots = roots.map(|root| root.path().to_owned());
             open.extend(roots.filter(|folder| !Root::is_scratch(folder)));
         }
+        open.dedup();
         let used = match self.earlier {
             Some(wanted) if open != project => self.with_earlier_work(wanted, open)?,
             _ => Vec::new(),
