@@ -179,3 +179,20 @@ fn a_question_document_is_read_from_disk_if_it_is_not_open_and_is_never_left_beh
     );
     assert!(!document.exists());
 }
+
+#[test]
+fn an_open_question_that_a_synthesis_lists_twice_is_asked_once() {
+    let world = cart();
+    let questions = ["How big?", "How big?", "For whom?"];
+    let synthesis = json!({"contentions": [], "plan": "Cache it.", "open_questions": questions});
+    let ann = world.tool("ann").on("synthesize", synthesis);
+    ann.always("Words.");
+    let mut editor = plugin(&world);
+    let run = start(&mut editor, "moot.discuss", json!({"task": "Cache it"}));
+    for expected in ["How big?", "For whom?"] {
+        let asked = answer(&editor, "Open question", json!({"text": ""}));
+        assert!(asked["question"].to_string().contains(expected), "{asked}");
+    }
+    pick(&editor, "Discussion", &["conclude"]);
+    ends(&editor, &run, "done");
+}

@@ -151,6 +151,23 @@ fn when_the_editor_goes_the_server_and_its_tools_go_and_the_run_can_be_resumed()
 }
 
 #[test]
+fn a_cancel_at_the_question_about_failed_seats_keeps_their_reasons() {
+    let world = cart();
+    world.config(json!({"fallback": "off"}));
+    world.tool("ann").always(Reply::fail(1, "out of quota"));
+    world.tool("bob").always(Reply::fail(1, "no such model"));
+    let mut editor = plugin(&world);
+    let run = start(&mut editor, "moot.analyzeSelection", json!({}));
+    editor.wait_for("moot/ask");
+    editor.execute("moot.cancel", json!({}));
+    ends(&editor, &run, "cancelled");
+    world
+        .moot(["runs", "show", run.as_str().unwrap()])
+        .stdout_has("out of quota")
+        .stdout_has("no such model");
+}
+
+#[test]
 fn a_failed_step_offers_retry_another_tool_and_stop() {
     let world = cart();
     world.config(json!({"fallback": "off"}));
