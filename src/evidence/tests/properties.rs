@@ -59,6 +59,6 @@ proptest! {
         let finder = WordFinder::new(words.iter().copied().enumerate());
         finder.find(text.as_bytes(), |number, at| found.push((at, words[number])));
         found.sort_unstable();
-        prop_assert_eq!(found, super::line::words(&text).filter(|(_, word)| words.contains(word)).collect::<Vec<_>>());
+        prop_assert_eq!(found, line::words(&text).filter(|(_, word)| words.contains(word)).collect::<Vec<_>>());
     }
 }

@@ -262,7 +262,7 @@ fn a_file_stands_for_its_folder_only_where_its_language_says_so() {
         "shop/mod.py",
     ];
     assert_eq!(
-        files.map(super::role::module),
+        files.map(role::module),
         ["shop", "shop", "shop", "index", "mod"]
     );
 }
