@@ -163,6 +163,7 @@ fn a_cancel_at_the_question_about_failed_seats_keeps_their_reasons() {
     ends(&editor, &run, "cancelled");
     world
         .moot(["runs", "show", run.as_str().unwrap()])
+        .success()
         .stdout_has("out of quota")
         .stdout_has("no such model");
 }
