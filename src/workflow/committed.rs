@@ -1,11 +1,11 @@
 //! Tells whether the user has committed an applied change. In doubt it says yes, which costs only a question.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
 
-use crate::model::{ChangeSet, Content, FileChange};
+use crate::model::{ChangeSet, FileChange};
 use crate::process::Git;
 
 /// Each file takes a git process.
@@ -13,8 +13,8 @@ const MOST_COMPARED: usize = 5;
 /// A file's time can lag the clock by this much.
 const TICK_SECONDS: u64 = 2;
 
-/// How often each line is in a text.
-type Lines<'a> = HashMap<&'a [u8], usize>;
+/// How often each run of lines is in a text.
+type Counts<'a> = HashMap<&'a [&'a [u8]], usize>;
 
 /// Whether a commit since it was `applied` has taken in some of the change. Blocks.
 pub fn is_committed(changes: &ChangeSet, applied: Timestamp) -> bool {
@@ -32,48 +32,48 @@ pub fn is_committed(changes: &ChangeSet, applied: Timestamp) -> bool {
         && (changes.files.iter().take(MOST_COMPARED)).any(|file| is_in_head(&git, file))
 }
 
-/// Whether HEAD has a line that the change added, or lacks those that it only removed.
 fn is_in_head(git: &Git<'_>, file: &FileChange) -> bool {
     let Ok(head) = git.bytes(&["cat-file", "blob", &format!("HEAD:{}", file.path)]) else {
         return file.after.is_none();
     };
-    let (head, before, after) = (lines_of(&head), side(&file.before), side(&file.after));
-    let (added, removed) = (more_often(&after, &before), more_often(&before, &after));
-    if added.is_empty() {
-        let is_gone = |line: &&[u8]| times(&head, line) < times(&before, line);
-        return file.after.is_some() && !removed.is_empty() && removed.iter().all(is_gone);
-    }
-    added
-        .iter()
-        .any(|line| times(&head, line) > times(&before, line))
+    let Some(after) = &file.after else {
+        return false;
+    };
+    let before = file.before.as_ref().map_or(&[][..], |it| &it.bytes);
+    let texts = [&head[..], before, &after.bytes].map(lines_of);
+    // Only pairs of lines show a change that moves them.
+    let by_runs_of = |length| has_the_change(texts.each_ref().map(|it| counts(it, length)));
+    (by_runs_of(1).or_else(|| by_runs_of(2))).unwrap_or(head[..] == after.bytes[..])
 }
 
-fn side(content: &Option<Content>) -> Lines<'_> {
-    content
-        .as_ref()
-        .map(|it| lines_of(&it.bytes))
-        .unwrap_or_default()
+/// Whether HEAD has a run that the change added, or lacks those that it only removed. `None` if it did neither.
+fn has_the_change([head, before, after]: [Counts<'_>; 3]) -> Option<bool> {
+    let (added, removed) = (more_often(&after, &before), more_often(&before, &after));
+    if !added.is_empty() {
+        return Some(!added.is_disjoint(&more_often(&head, &before)));
+    }
+    (!removed.is_empty()).then(|| removed.is_subset(&more_often(&before, &head)))
 }
 
 /// Blank lines tell nothing, and git may change line ends.
-fn lines_of(text: &[u8]) -> Lines<'_> {
+fn lines_of(text: &[u8]) -> Vec<&[u8]> {
     let lines = text
         .split(|&byte| byte == b'\n')
         .map(<[u8]>::trim_ascii_end);
-    let mut counts = Lines::new();
-    for line in lines.filter(|line| !line.is_empty()) {
-        *counts.entry(line).or_default() += 1;
+    lines.filter(|line| !line.is_empty()).collect()
+}
+
+fn counts<'a>(lines: &'a [&[u8]], length: usize) -> Counts<'a> {
+    let mut counts = Counts::new();
+    for run in lines.windows(length) {
+        *counts.entry(run).or_default() += 1;
     }
     counts
 }
 
-fn times(lines: &Lines, line: &[u8]) -> usize {
-    lines.get(line).copied().unwrap_or(0)
-}
-
-fn more_often<'a>(lines: &Lines<'a>, than: &Lines) -> Vec<&'a [u8]> {
-    let more = lines
+fn more_often<'a>(counts: &Counts<'a>, than: &Counts<'a>) -> HashSet<&'a [&'a [u8]]> {
+    let more = counts
         .iter()
-        .filter(|&(line, count)| *count > times(than, line));
-    more.map(|(line, _)| *line).collect()
+        .filter(|&(run, count)| Some(count) > than.get(run));
+    more.map(|(run, _)| *run).collect()
 }

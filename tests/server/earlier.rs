@@ -275,6 +275,8 @@ fn undo_asks_about_any_kind_of_committed_change_and_about_no_other() {
     for change in [
         "sed -i '2s/^ */  /' cart.py",
         "sed -i 2p cart.py",
+        "sed -i '2{h;d};3G' cart.py",
+        "sed -i 2G cart.py",
         "rm cart.py",
     ] {
         for is_committed in [true, false] {
