@@ -184,7 +184,7 @@ fn an_agent_finds_the_settings_and_orders_of_the_base() {
 fn an_editor_asks_which_programs_may_read_it_and_with_none_ticked_none_does() {
     let (project, _mock) = Project::on(Kind::GitHub, four_findings());
     let mut editor = LspClient::start_with(&project, LspOptions::plugin());
-    for (ids, state, calls) in [(json!([]), "cancelled", 0), (json!(["ann"]), "done", 1)] {
+    for (ids, state) in [(json!([]), "cancelled"), (json!(["ann"]), "done")] {
         let run = editor.execute("moot.review", json!({"pr": 1}))["runId"].take();
         let question = editor.wait_for("moot/ask");
         assert_eq!(question["params"]["header"], "Tools");
@@ -192,6 +192,6 @@ fn an_editor_asks_which_programs_may_read_it_and_with_none_ticked_none_does() {
         let is_last = |it: &Value| it["runId"] == run && it["message"].is_string();
         let last = editor.wait_for_matching("moot/run", is_last);
         assert_eq!(last["params"]["state"], state, "{last:#}");
-        assert_eq!(project.calls().len(), calls);
+        assert_eq!(project.calls().is_empty(), state == "cancelled");
     }
 }

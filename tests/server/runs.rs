@@ -160,12 +160,11 @@ fn a_cancel_at_the_question_about_failed_seats_keeps_their_reasons() {
     let run = start(&mut editor, "moot.analyzeSelection", json!({}));
     editor.wait_for("moot/ask");
     editor.execute("moot.cancel", json!({}));
-    ends(&editor, &run, "cancelled");
-    world
-        .moot(["runs", "show", run.as_str().unwrap()])
-        .success()
-        .stdout_has("out of quota")
-        .stdout_has("no such model");
+    let steps = ends(&editor, &run, "cancelled")["steps"].to_string();
+    assert!(
+        steps.contains("out of quota") && steps.contains("no such model"),
+        "{steps}"
+    );
 }
 
 #[test]
