@@ -365,11 +365,29 @@ impl Attempt<'_> {
         prompt
     }
 
+    /// No stage covers a file outside the workspace, and a command can reach it.
+    async fn warn_of_changes_outside(&self) -> Result<()> {
+        let Some(snapshot) = self.prepared.prompt.snapshot() else {
+            return Ok(());
+        };
+        for path in blocking_until(self.cancel, move || Ok(snapshot.changed_outside())).await? {
+            self.recorder.warn(&format!(
+                "{} is outside the workspace, and has changed meanwhile. If {} wrote it, moot cannot take that back",
+                path.display(),
+                self.seat
+            ));
+        }
+        Ok(())
+    }
+
     /// Finds what the tool wrote. An answer takes its stage along, and a failure's is closed.
     async fn inspect(&self, stage: Option<Stage>, mut tried: Tried) -> Result<Tried> {
         let Some(mut stage) = stage else {
             return Ok(tried);
         };
+        if self.prepared.request.permission == Permission::Write {
+            self.warn_of_changes_outside().await?;
+        }
         match (self.prepared.request.permission, &mut tried) {
             (Permission::Write, Tried::Answered(answered)) => {
                 let changes;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::conversation::Conversation;
-use super::prompt::Prompt;
+use super::prompt::{Prompt, scope_of};
 use super::redact::Redactor;
 use super::request::{CallContext, CallRequest, CallSettings};
 use super::workspace::Workspace;
 use super::{review, seats};
-use crate::context::{Browser, ContextSpec, Scope, Snapshot};
+use crate::context::{Browser, ContextSpec, Snapshot};
 use crate::model::{Buffers, CallId, Root, Seat};
 use crate::stage::StageFiles;
 use crate::tool::Workbench;
@@ -61,32 +61,22 @@ impl PreparedCall {
 
     /// What an endpoint's functions work on, if the call is about files at all. Blocks.
     pub fn workbench(&self, stage: Option<StageFiles>) -> Result<Option<Workbench>> {
-        let Workspace {
-            config, root, cwd, ..
-        } = &self.workspace;
         let (request, settings) = (&self.request, &self.settings);
         let snapshot = match self.prompt.snapshot() {
             Some(snapshot) => snapshot,
             // Such a call only puts earlier words into a form.
             None if request.schema.is_some() && stage.is_none() => return Ok(None),
-            None => {
-                let scope = Scope {
-                    include_dirs: settings.include_dirs.clone(),
-                    buffers: settings.buffers.clone(),
-                    ..Scope::new(config, root, cwd)
-                };
-                Arc::new(Snapshot::take(
-                    scope,
-                    &request.seeds,
-                    &ContextSpec::default(),
-                    "",
-                )?)
-            }
+            None => Arc::new(Snapshot::take(
+                scope_of(&self.workspace, settings),
+                &request.seeds,
+                &ContextSpec::default(),
+                "",
+            )?),
         };
         Ok(Some(Workbench {
             browser: Browser::new(snapshot, &request.seeds, &settings.exclusions),
             stage,
-            file_bytes: config.limits.file_bytes,
+            file_bytes: self.workspace.config.limits.file_bytes,
         }))
     }
 

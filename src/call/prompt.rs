@@ -35,9 +35,7 @@ impl Prompt {
         request: &CallRequest,
         settings: &CallSettings,
     ) -> Result<Prompt> {
-        let Workspace {
-            config, root, cwd, ..
-        } = workspace;
+        let Workspace { config, root, .. } = workspace;
         let limit_bytes = config.limits.prompt_bytes;
         check_size(request.prompt.len(), limit_bytes)?;
         let rule = request
@@ -51,16 +49,7 @@ impl Prompt {
             CallContext::Nothing => None,
             CallContext::Shared(snapshot) => Some(snapshot.clone()),
             CallContext::Fresh { spec, task } => {
-                let CallSettings {
-                    include_dirs,
-                    buffers,
-                    ..
-                } = settings.clone();
-                let scope = Scope {
-                    include_dirs,
-                    buffers,
-                    ..Scope::new(config, root, cwd)
-                };
+                let scope = scope_of(workspace, settings);
                 Some(Arc::new(Snapshot::take(scope, &request.seeds, spec, task)?))
             }
         };
@@ -115,6 +104,16 @@ impl Prompt {
             .join("\n\n");
         check_size(text.len(), self.limit_bytes)?;
         Ok(Assembled { text, context })
+    }
+}
+
+/// What a call may read. Blocks.
+pub fn scope_of(workspace: &Workspace, settings: &CallSettings) -> Scope {
+    Scope {
+        include_dirs: settings.include_dirs.clone(),
+        lent_dirs: settings.lent_dirs.clone(),
+        buffers: settings.buffers.clone(),
+        ..Scope::new(&workspace.config, &workspace.root, &workspace.cwd)
     }
 }
 

@@ -79,6 +79,8 @@ pub struct CallSettings {
     pub buffers: Buffers,
     /// Relative ones start at the caller's folder.
     pub include_dirs: Vec<PathBuf>,
+    /// As in [`Scope`](crate::context::Scope).
+    pub lent_dirs: Vec<PathBuf>,
     /// Those of the run's calls so far. A repair must not read what its change could not.
     pub exclusions: Vec<Pattern>,
     /// For each attempt.

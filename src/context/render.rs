@@ -33,7 +33,7 @@ const NOTE_BYTES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Delivery {
-    /// For a tool that reads files itself.
+    /// For a tool that reads files itself. It still gets the contents of those in a lent folder.
     Paths,
     Contents {
         tokens: usize,
@@ -206,7 +206,6 @@ impl Page<'_> {
     fn add_contents(&mut self) {
         let Gathered {
             scope,
-            query,
             selection,
             wanted,
             ..
@@ -234,9 +233,15 @@ impl Page<'_> {
                 },
             );
         }
+        self.add_packed(&files);
+        self.omissions.extend(resolved.omissions.iter().cloned());
+    }
+
+    fn add_packed(&mut self, files: &[&Match]) {
+        let Gathered { scope, query, .. } = self.gathered;
         let tokens = self.room().saturating_mul(2) / 7;
         let mut packed = IndexSet::new();
-        let omissions = pack(scope, &files, query, tokens, |file, piece| {
+        let omissions = pack(scope, files, query, tokens, |file, piece| {
             self.text.extend(piece.parts());
             if packed.insert(scope.label(&file.root, &file.path).into_owned()) {
                 self.read.push((file.absolute(), piece.document.into()));
@@ -263,7 +268,9 @@ impl Page<'_> {
                 "Files in scope that did not fit here: {missing}."
             );
         }
-        self.omissions.extend(resolved.omissions.iter().cloned());
+        if files.iter().any(|it| scope.is_lent(&it.root)) {
+            self.text += "A file with an absolute path belongs to another workspace. Change nothing there.\n";
+        }
     }
 
     fn add_selected_file(&mut self, selection: &Selection, bytes: usize) {
@@ -319,6 +326,8 @@ impl Page<'_> {
             },
         );
         ranked.retain(|(_, score)| !is_default || *score > 0.0);
+        let lent = ranked.extract_if(.., |(file, _)| scope.is_lent(&file.root));
+        let lent = Vec::from_iter(lent.map(|(file, _)| file));
         let named = ranked.iter().take_while(|(file, _)| file.named).count();
         let listed = if is_default {
             PATHS_SUGGESTED
@@ -353,6 +362,10 @@ impl Page<'_> {
                 "These are the most relevant of {} files in scope.",
                 ranked.len()
             );
+        }
+        if !lent.is_empty() {
+            self.text.push('\n');
+            self.add_packed(&lent);
         }
         self.omissions.extend(resolved.omissions.iter().cloned());
     }

@@ -1,11 +1,15 @@
 //! What a call may look at, and what its files are called.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::omission::{Omission, Reason};
 use crate::config::{Config, Secrets};
-use crate::model::{Buffers, FilePath, RelPath, Root, real_path};
+use crate::model::{Buffers, FilePath, RelPath, Root, real_path, slashed};
 
 #[derive(Clone)]
 pub struct Scope {
@@ -14,9 +18,26 @@ pub struct Scope {
     pub cwd: PathBuf,
     /// Further readable folders. Relative ones start at `cwd`.
     pub include_dirs: Vec<PathBuf>,
+    /// Real paths of folders in the editor's other workspaces. moot reads them, and lets no agent in.
+    pub lent_dirs: Vec<PathBuf>,
     pub buffers: Buffers,
     pub secrets: Secrets,
+    pub other_secrets: OtherSecrets,
     pub file_bytes: u64,
+}
+
+/// What the config of each further workspace calls secret, read when it is first needed.
+#[derive(Clone, Default)]
+pub struct OtherSecrets(Arc<Mutex<HashMap<Root, Option<Secrets>>>>);
+
+impl OtherSecrets {
+    /// A config that cannot be read could name any file.
+    fn matches(&self, root: &Root, path: &str) -> bool {
+        let mut known = self.0.lock();
+        let load = || Config::load(root, None).ok().map(|it| it.secrets);
+        let secrets = known.entry(root.clone()).or_insert_with(load);
+        secrets.as_ref().is_none_or(|it| it.matches(path))
+    }
 }
 
 /// A file or folder that the scope allows.
@@ -42,8 +63,10 @@ impl Scope {
             root: root.clone(),
             cwd: root.path().to_owned(),
             include_dirs: Vec::new(),
+            lent_dirs: Vec::new(),
             buffers: Buffers::default(),
             secrets: config.secrets.clone(),
+            other_secrets: OtherSecrets::default(),
             file_bytes: config.limits.file_bytes,
         }
     }
@@ -96,15 +119,23 @@ impl Scope {
                 root,
             })
         };
-        if absolute.starts_with(self.root.path()) {
+        // A lent folder may lie in the workspace, or round it. The innermost counts.
+        let lent = self.lent_dirs.iter().filter(|it| absolute.starts_with(it));
+        let lent = lent.max_by_key(|it| it.as_os_str().len());
+        let top = self.root.path();
+        if absolute.starts_with(top) && lent.is_none_or(|it| top.starts_with(it)) {
             return place(self.root.clone(), &self.cwd);
         }
         let mut included = self
             .include_dirs
             .iter()
             .map(|folder| real_path(&self.cwd.join(folder)));
-        let folder = included.find(|folder| absolute.starts_with(folder))?;
+        let folder = (lent.cloned()).or_else(|| included.find(|it| absolute.starts_with(it)))?;
         place(Root::around(&folder).ok()?, &folder)
+    }
+
+    pub(super) fn is_lent(&self, root: &Root) -> bool {
+        *root != self.root && self.lent_dirs.iter().any(|it| it.starts_with(root.path()))
     }
 
     pub(super) fn exists(&self, absolute: &Path) -> bool {
@@ -116,12 +147,13 @@ impl Scope {
     }
 
     pub(super) fn is_secret(&self, root: &Root, path: &str) -> bool {
+        if *root == self.root {
+            return self.secrets.matches(path);
+        }
         // An included folder may itself be a part of a secret's name, as `.ssh` is.
         self.secrets.matches(path)
-            || (*root != self.root
-                && self
-                    .secrets
-                    .matches(self.label(root, path).trim_start_matches('/')))
+            || (self.secrets).matches(self.label(root, path).trim_start_matches('/'))
+            || self.other_secrets.matches(root, path)
     }
 
     pub(super) fn omission(&self, root: &Root, path: &str, reason: Reason) -> Omission {
@@ -137,11 +169,6 @@ impl Place {
     fn file(self) -> Option<FilePath> {
         Some(self.root.file(RelPath::new(&self.path)?))
     }
-}
-
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 pub(super) fn is_git_data(path: &str) -> bool {

@@ -164,6 +164,14 @@ impl Snapshot {
         })
     }
 
+    /// The files outside the workspace that have changed on disk since they were read.
+    pub fn changed_outside(&self) -> Vec<PathBuf> {
+        let read = self.read.lock();
+        let outside = (read.iter()).filter(|(path, _)| !path.starts_with(self.scope().root.path()));
+        let changed = outside.filter(|(path, file)| stamp(path) != file.stamp);
+        changed.map(|(path, _)| path.clone()).collect()
+    }
+
     /// `given` has an entry for each call that looked for findings, and whose reply was read.
     pub fn coverage(&self, given: &[&Given]) -> Coverage {
         self.gathered.coverage(given)

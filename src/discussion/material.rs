@@ -44,19 +44,15 @@ impl From<String> for Material {
 const LINES_ROUND_A_CLAIM: usize = 15;
 
 impl ShownCode {
-    /// The lines round a quote that a seat found by reading on. `text` is its file's.
-    pub(super) fn round(anchor: &Anchor, text: &str) -> ShownCode {
+    /// The lines round a quote that a seat found by reading on. `label` and `text` are its file's.
+    pub(super) fn round(anchor: &Anchor, label: &str, text: &str) -> ShownCode {
         let start = anchor.start.line.saturating_sub(LINES_ROUND_A_CLAIM + 1);
         let lines = text.lines().take(anchor.start.line + LINES_ROUND_A_CLAIM);
         let lines: Vec<_> = lines
             .skip(start)
             .map(|line| &line[..line.floor_char_boundary(400)])
             .collect();
-        let heading = format!(
-            "### {}, from line {}",
-            plain_name(anchor.file.rel.as_str()),
-            start + 1
-        );
+        let heading = format!("### {}, from line {}", plain_name(label), start + 1);
         ShownCode {
             file: anchor.file.rel.clone(),
             lines: start..start + lines.len(),
@@ -82,7 +78,7 @@ impl Material {
             let Some(place) = self
                 .code
                 .iter()
-                .position(|code| claim.lies_in(&code.file, &code.lines))
+                .position(|code| !claim.lies_elsewhere && claim.lies_in(&code.file, &code.lines))
             else {
                 let round = beyond
                     .iter()

@@ -59,7 +59,7 @@ impl<'a> Player<'a> {
         snapshot: Arc<Snapshot>,
         publisher: &'a dyn Publisher,
     ) -> Player<'a> {
-        let mut ledger = Ledger::new(run.id().clone());
+        let mut ledger = Ledger::new(run.id().clone(), run.root().clone());
         topic
             .findings
             .drain(..)

@@ -230,7 +230,7 @@ pub fn describe(finding: &Finding) -> String {
         (Some(anchor), _) => {
             format!(
                 "In {}, line {}:\n{}",
-                anchor.file.rel,
+                finding.path_of(&anchor.file),
                 anchor.start.line,
                 fenced("", &anchor.text)
             )

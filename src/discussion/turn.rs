@@ -68,6 +68,7 @@ pub async fn take(
             let text = snapshot.read(&anchor.file).ok()?;
             Some(ShownCode::round(
                 anchor,
+                &(snapshot.scope()).label(&anchor.file.root, anchor.file.rel.as_str()),
                 mask_private_keys(&text).as_deref().unwrap_or(&text),
             ))
         });

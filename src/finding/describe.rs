@@ -63,7 +63,11 @@ pub fn location(finding: &Finding) -> String {
                 .as_ref()
                 .map(|tree| format!(" in {tree:.12}"))
                 .unwrap_or_default();
-            format!("{}:{}{tree}", anchor.file.rel, anchor.start.line)
+            format!(
+                "{}:{}{tree}",
+                finding.path_of(&anchor.file),
+                anchor.start.line
+            )
         }
         (None, Some(_), Some(file)) => format!("its quote could not be placed in {file}"),
         (None, Some(_), None) => "its quote could not be placed".to_owned(),
@@ -77,7 +81,7 @@ pub fn as_fixed(finding: &Finding) -> String {
     let file = finding
         .anchor
         .as_ref()
-        .map(|anchor| format!(" ({})", anchor.file.rel))
+        .map(|anchor| format!(" ({})", finding.path_of(&anchor.file)))
         .unwrap_or_default();
     one_line(&format!("Fixed: {}{file}", finding.title), 400)
 }

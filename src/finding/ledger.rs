@@ -5,11 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::likeness::{may_be_the_same, same_claim};
 use super::neighbours::Neighbours;
 use super::{Claim, Judgement};
-use crate::model::{Finding, RunId, Stance, Verdict, Wording};
+use crate::model::{Finding, Root, RunId, Stance, Verdict, Wording};
 
 #[derive(Debug, Clone)]
 pub struct Ledger {
     run: RunId,
+    root: Root,
     raised: usize,
     /// The finding that each united one became. Other examiners still know it by its own id.
     became: HashMap<String, String>,
@@ -17,9 +18,10 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(run: RunId) -> Ledger {
+    pub fn new(run: RunId, root: Root) -> Ledger {
         Ledger {
             run,
+            root,
             raised: 0,
             became: HashMap::new(),
             findings: Vec::new(),
@@ -33,7 +35,7 @@ impl Ledger {
         self.findings.push(Finding {
             run: self.run.clone(),
             id: id.clone(),
-            ..finding
+            ..finding.seen_from(&self.root)
         });
         id
     }
@@ -108,6 +110,7 @@ impl Ledger {
             tree: None,
             origin: None,
             fixing_changes: Vec::new(),
+            lies_elsewhere: false,
         }
     }
 

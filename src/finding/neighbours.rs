@@ -148,7 +148,7 @@ mod tests {
             .unwrap()
             .claims
             .remove(0);
-        let mut ledger = Ledger::new(RunId("run".to_owned()));
+        let mut ledger = Ledger::new(RunId("run".to_owned()), Root::at(".".as_ref()).unwrap());
         ledger.raise("ann", &[Claim { anchor, ..claim }]);
         ledger.findings.remove(0)
     }

@@ -177,7 +177,7 @@ mod tests {
         let file = Root::at(&std::env::temp_dir())
             .unwrap()
             .file(RelPath::new("a").unwrap());
-        let mut ledger = Ledger::new(RunId("run".to_owned()));
+        let mut ledger = Ledger::new(RunId("run".to_owned()), Root::at(".".as_ref()).unwrap());
         for (quote, line) in QUOTES {
             let claim = Reply::read(&format!("[HIGH] line{line}"))
                 .unwrap()

@@ -62,11 +62,11 @@ fn load(
     let mut select = db.prepare("SELECT finding FROM findings WHERE root = ? ORDER BY number")?;
     let parse = |row: &rusqlite::Row<'_>| {
         let json = row.get_ref(0)?.as_str()?;
-        let finding = serde_json::from_str(json).map_err(|error| {
+        let finding: Finding = serde_json::from_str(json).map_err(|error| {
             rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into())
         })?;
         note(&finding, json);
-        Ok(finding)
+        Ok(finding.seen_from(root))
     };
     select.query_map([root.to_string()], parse)?.collect()
 }

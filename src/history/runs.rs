@@ -1,6 +1,6 @@
 //! The record of each run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -62,7 +62,8 @@ pub struct RunEnd {
 pub struct RunResult {
     /// No step failed or was cut off, and no file was missed.
     pub is_complete: bool,
-    pub looked_for_findings: bool,
+    /// How many findings stood at its end, if it looked for any.
+    pub findings: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,6 +98,19 @@ const SELECT: &str =
     calls, input_tokens, output_tokens, cost_usd, seats FROM runs";
 
 impl History {
+    /// The top folders of the workspaces below `folder` that have runs or findings.
+    pub fn workspaces_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let below = "root > ?1 AND root < ?1 || char(0x10FFFF)";
+        let select = format!(
+            "SELECT root FROM runs WHERE {below} UNION SELECT root FROM findings WHERE {below}"
+        );
+        self.with(|db| {
+            let top = |row: &rusqlite::Row<'_>| row.get::<_, String>(0).map(PathBuf::from);
+            let start = folder.join("").display().to_string();
+            db.prepare(&select)?.query_map([start], top)?.collect()
+        })
+    }
+
     pub fn begin_run(&self, id: &RunId, root: &Root, title: &str, request: &str) -> Result<()> {
         let sql = "INSERT INTO runs (id, root, state, owner, started_at, title, request)
             VALUES (?, ?, 'running', ?, ?, ?, ?)";

@@ -119,15 +119,18 @@ impl Reply {
         let reply = match record.state {
             RunState::Running => return Reply::running(&record.id, &[]),
             RunState::Done => {
-                let is_clean = result.is_some_and(|it| it.looked_for_findings && it.is_complete);
+                let is_clean = result.is_some_and(|it| it.findings == Some(0) && it.is_complete);
+                let found = result.and_then(|it| it.findings).unwrap_or(0);
+                // The rest are fixed, dismissed, raised again since, or in another workspace.
+                let is_partial = open.len() < found || (open.is_empty() && !is_clean);
                 let listing = match open.is_empty() && !is_clean {
-                    true => Reply {
-                        more: Some(format!("`moot runs show {}` says more", record.id)),
-                        ..Reply::default()
-                    },
+                    true => Reply::default(),
                     false => Reply::listing(open),
                 };
+                let pointer =
+                    is_partial.then(|| format!("`moot runs show {}` says more", record.id));
                 Reply {
+                    more: listing.more.or(pointer),
                     complete: result.map(|it| it.is_complete),
                     summary: record.message,
                     ..listing
@@ -214,7 +217,9 @@ fn listed(finding: &Finding) -> Listed {
         id: finding.key(),
         severity: finding.severity,
         status: finding.status(),
-        file: anchor.map(|it| it.file.rel.to_string()).or_else(claimed),
+        file: anchor
+            .map(|it| finding.path_of(&it.file).into_owned())
+            .or_else(claimed),
         line: anchor.map(|it| it.start.line),
         place: (anchor.is_none() || finding.tree.is_some()).then(|| location(finding)),
         title: one_line(&finding.title, 200),

@@ -1,11 +1,12 @@
 //! One claim about the code, and what each seat said of it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeSetId, FilePath, RelPath, RunId};
+use super::{ChangeSetId, FilePath, RelPath, Root, RunId, slashed};
 
 /// This is also the stored form, so a new field needs a default.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -52,9 +53,25 @@ pub struct Finding {
     /// The changes that were made to fix it, applied or not.
     #[serde(rename = "remedies", default, skip_serializing_if = "Vec::is_empty")]
     pub fixing_changes: Vec<FixingChange>,
+    /// Its file is in another workspace than the one that it is seen from.
+    #[serde(skip)]
+    pub lies_elsewhere: bool,
 }
 
 impl Finding {
+    pub fn seen_from(mut self, root: &Root) -> Finding {
+        self.lies_elsewhere = self.anchor.as_ref().is_some_and(|it| it.file.root != *root);
+        self
+    }
+
+    /// What to call its `file`: the path from the workspace's top, or the absolute one.
+    pub fn path_of<'a>(&self, file: &'a FilePath) -> Cow<'a, str> {
+        match self.lies_elsewhere {
+            true => slashed(&file.absolute()).into(),
+            false => file.rel.as_str().into(),
+        }
+    }
+
     /// Names the finding among those of all runs.
     pub fn key(&self) -> String {
         format!("{}/{}", self.run, self.id)

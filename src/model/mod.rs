@@ -19,5 +19,5 @@ pub use finding::{
     ProofOutcome, Rank, Replaced, ReviewState, Severity, Stance, Status, Verdict, Wording,
 };
 pub use id::{CallId, ChangeSetId, RunId, digest};
-pub use path::{FilePath, RelPath, Root, file_name, folders_above, real_path};
+pub use path::{FilePath, RelPath, Root, file_name, folders_above, real_path, slashed};
 pub use repository::{Head, Repository};

@@ -136,6 +136,12 @@ impl fmt::Display for RelPath {
     }
 }
 
+/// With `/` between its parts on every platform.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// The last part of a path that is joined by `/`.
 pub fn file_name(path: &str) -> &str {
     &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..]

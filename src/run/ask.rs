@@ -106,9 +106,7 @@ impl Run {
         let options = self.options.clone();
         options.warning_about(&patterns).inspect(|it| self.warn(it));
         let named = blocking(move || Ok(options.folders_named_by(&patterns))).await?;
-        let mut known = self.include_dirs.lock();
-        known.retain(|folder| !named.contains(folder));
-        known.extend(named);
+        self.lent_dirs.lock().extend(named);
         Ok(())
     }
 

@@ -144,7 +144,8 @@ impl<'a> CallStep<'a> {
         let settings = CallSettings {
             run: (*record == Record::Whole).then(|| id.clone()),
             buffers: host.buffers().await,
-            include_dirs: self.run.include_dirs.lock().clone(),
+            include_dirs: options.include_dirs.clone(),
+            lent_dirs: self.run.lent_dirs.lock().clone(),
             exclusions: self.run.exclusions.lock().clone(),
             timeout: options.timeout,
             effort: options.effort.clone(),

@@ -1,6 +1,6 @@
 //! What every request shares.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -21,8 +21,10 @@ pub struct RunOptions {
     pub no_fallback: bool,
     /// Further readable folders. Relative ones start at `folder`.
     pub include_dirs: Vec<PathBuf>,
-    /// The editor's other workspace folders. One becomes readable when the user points at something in it.
-    pub other_folders: Vec<PathBuf>,
+    /// The editor's workspace folders.
+    pub open_folders: Vec<PathBuf>,
+    /// Those in other workspaces that the user has pointed into. moot reads them, and lets no agent in.
+    pub lent_dirs: Vec<PathBuf>,
     /// The reasoning effort, for a tool that has one.
     pub effort: Option<String>,
     /// Replay a conversation even where the tool could resume its own.
@@ -30,16 +32,20 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// Those of `other_folders` that `patterns` lead into. Blocks.
+    /// The open folders, or repositories in them, that `patterns` lead to outside the workspace. Blocks.
     pub fn folders_named_by(&self, patterns: &[Pattern]) -> Vec<PathBuf> {
-        let paths = patterns.iter().map(|it| self.folder.join(&it.path));
-        let paths = Vec::from_iter(paths.map(|path| real_path(&path)));
-        let is_named = |folder: &&PathBuf| paths.iter().any(|path| path.starts_with(folder));
-        self.other_folders
-            .iter()
-            .filter(is_named)
-            .cloned()
-            .collect()
+        let own = Root::around(&self.folder);
+        let folder_of = |pattern: &Pattern| {
+            let path = real_path(&self.folder.join(&pattern.path));
+            let is_own = own.as_ref().is_ok_and(|it| path.starts_with(it.path()));
+            let is_open = self.open_folders.iter().any(|it| path.starts_with(it));
+            let is_top = |it: &&Path| {
+                self.open_folders.iter().any(|open| open == it) || Root::is_repository(it)
+            };
+            let top = path.ancestors().find(is_top).map(Path::to_owned);
+            top.filter(|_| is_open && !is_own)
+        };
+        patterns.iter().filter_map(folder_of).collect()
     }
 
     /// What to tell a user whose `patterns` can name nothing.

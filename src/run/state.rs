@@ -36,7 +36,7 @@ pub struct Run {
     pub(super) title: Mutex<Title>,
     pub(super) stated_task: Mutex<Option<String>>,
     /// Those of the options, and the other folders that a typed task has named.
-    pub(super) include_dirs: Mutex<Vec<PathBuf>>,
+    pub(super) lent_dirs: Mutex<Vec<PathBuf>>,
     /// In Markdown.
     pub(super) last_report: Mutex<Option<String>>,
     /// Markdown that stays under every later report.
@@ -47,7 +47,7 @@ pub struct Run {
     pub(super) exclusions: Mutex<Vec<Pattern>>,
     /// Held while a question is open, so that there is one at a time.
     pub(super) asking: tokio::sync::Mutex<()>,
-    /// Without the unsaved text and the included folders.
+    /// Without the unsaved text and the lent folders.
     pub(super) scope: Scope,
     pub(super) is_a_trial: bool,
 }
@@ -88,7 +88,8 @@ impl Run {
         host: Arc<dyn Host>,
         cancel: CancellationToken,
     ) -> Result<Run> {
-        let scope = Scope::new(&workspace.config, &workspace.root, &workspace.cwd);
+        let mut scope = Scope::new(&workspace.config, &workspace.root, &workspace.cwd);
+        scope.include_dirs.clone_from(&options.include_dirs);
         host.show_title(&title.to_string());
         Ok(Run {
             journal: match record {
@@ -100,7 +101,7 @@ impl Run {
             warnings: Warnings::new(host.clone()),
             title: Mutex::new(title),
             stated_task: Mutex::default(),
-            include_dirs: Mutex::new(options.include_dirs.clone()),
+            lent_dirs: Mutex::new(options.lent_dirs.clone()),
             last_report: Mutex::default(),
             kept_reports: Mutex::default(),
             conversation: Mutex::default(),
@@ -170,19 +171,17 @@ impl Run {
     pub async fn scope(&self) -> Scope {
         Scope {
             buffers: self.host.buffers().await,
-            include_dirs: self.include_dirs.lock().clone(),
+            lent_dirs: self.lent_dirs.lock().clone(),
             ..self.scope.clone()
         }
     }
 
     /// Those of the editor's other workspaces that this run may read.
     pub async fn other_workspaces(&self) -> Result<Vec<Root>> {
-        let mut folders = self.include_dirs.lock().clone();
-        folders.retain(|folder| self.options.other_folders.contains(folder));
-        self.blocking(move |workspace| {
+        let folders = self.lent_dirs.lock().clone();
+        self.blocking(move |_| {
             let roots = folders.iter().flat_map(|folder| Root::around(folder));
-            let roots = BTreeSet::from_iter(roots.filter(|root| *root != workspace.root));
-            Ok(Vec::from_iter(roots))
+            Ok(Vec::from_iter(BTreeSet::from_iter(roots)))
         })
         .await
     }

@@ -39,7 +39,7 @@ impl Run {
             warnings: self.warnings.clone(),
             title: Mutex::new(self.title()),
             stated_task: Mutex::default(),
-            include_dirs: Mutex::default(),
+            lent_dirs: Mutex::default(),
             last_report: Mutex::default(),
             kept_reports: Mutex::default(),
             conversation: Mutex::default(),

@@ -74,15 +74,18 @@ impl Outcome {
     }
 
     pub(super) fn for_the_record(&self) -> RunResult {
-        let (is_complete, looked_for_findings) = match self {
-            Outcome::Analysis(it) | Outcome::ShownAnalysis(it) => (it.is_complete(), true),
-            Outcome::Answer(answer) => (!answer.cut_off, false),
-            Outcome::Fixes(fixes) => (!fixes.has_failed(), false),
-            _ => (true, false),
+        let (is_complete, findings) = match self {
+            Outcome::Analysis(it) | Outcome::ShownAnalysis(it) => {
+                let standing = it.findings.iter().filter(|it| it.stands());
+                (it.is_complete(), Some(standing.count()))
+            }
+            Outcome::Answer(answer) => (!answer.cut_off, None),
+            Outcome::Fixes(fixes) => (!fixes.has_failed(), None),
+            _ => (true, None),
         };
         RunResult {
             is_complete,
-            looked_for_findings,
+            findings,
         }
     }
 

@@ -25,6 +25,7 @@ for_each_agent!(
     gets_a_long_prompt_whole,
     writes,
     writes_without_a_shell,
+    gets_a_file_of_the_editors_other_folder_as_text,
     cannot_write_in_analysis,
     falls_back_on_a_bad_key,
     falls_back_on_an_endless_rate_limit,
@@ -135,6 +136,28 @@ fn writes(agent: Agent) {
     assert_eq!(world.read("a.txt"), "edited line\n");
     assert!(model.last_request().tool_results()[0].contains("a note from outside"));
     world.assert_no_process_left();
+}
+
+fn gets_a_file_of_the_editors_other_folder_as_text(agent: Agent) {
+    let (world, model) = world_with(agent, []);
+    let other = world.root().join("other");
+    let notes = world.write(other.join("notes.txt"), "a note from outside\n");
+    model.script([
+        agent.write(other.join("new.txt"), "new\n"),
+        Step::text("Written."),
+    ]);
+    let options = LspOptions {
+        folders: vec![world.workspace().into(), other.clone()],
+        ..LspOptions::plugin()
+    };
+    let mut editor = LspClient::start_with(&world, options);
+    editor.open_with(&notes, "an unsaved note\n");
+    let argument = json!({"uri": editor.uri("a.txt"), "task": "Follow @../other/notes.txt"});
+    editor.execute("moot.write", argument);
+    editor.wait_for_matching("moot/run", |it| it["state"] == "done");
+    assert!(model.last_request().text().contains("an unsaved note"));
+    // qwen writes wherever it is told to, and codex's sandbox leaves the temporary folder open.
+    assert!(!other.join("new.txt").exists() || matches!(agent, Agent::Qwen | Agent::Codex));
 }
 
 fn writes_without_a_shell(agent: Agent) {

@@ -32,6 +32,8 @@ fn scope_at(folder: &Path) -> Scope {
         cwd: root.path().to_owned(),
         root,
         include_dirs: Vec::new(),
+        lent_dirs: Vec::new(),
+        other_secrets: Default::default(),
         buffers: Buffers::default(),
         secrets: moot::config::Secrets::new(&[]).unwrap(),
         file_bytes: 1 << 20,

@@ -188,6 +188,22 @@ fn whether_a_run_of_another_process_was_complete_does_not_go_by_its_words() {
 }
 
 #[test]
+fn a_run_whose_findings_a_later_one_has_taken_over_does_not_look_clean() {
+    let (world, gate) = held();
+    gate.open();
+    for _ in 0..2 {
+        world.moot(["review", "--full"]).success();
+    }
+    let runs = world.moot(["runs", "--format", "json"]).success().json();
+    let reply = Client::start(&world).call("wait", json!({"run": runs["runs"][1]["id"]}));
+    assert_eq!(reply.get("findings"), None, "{reply}");
+    assert!(
+        reply["more"].to_string().contains("moot runs show"),
+        "{reply}"
+    );
+}
+
+#[test]
 fn a_failure_is_an_error_and_has_no_empty_list_of_findings() {
     let world = cart();
     let mut client = Client::start(&world);

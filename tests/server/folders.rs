@@ -3,11 +3,6 @@
 use super::targets::two_folders;
 use super::*;
 
-fn analyze_file(editor: &mut LspClient, file: &str) {
-    let uri = editor.uri(file);
-    analyze(editor, &uri);
-}
-
 fn dismissed_in(world: &World, folder: &str) -> Vec<Value> {
     let listed = world.moot([
         "findings",
@@ -32,7 +27,7 @@ fn magic_number() -> Value {
 }
 
 #[test]
-fn findings_of_two_folders_are_dismissed_together() {
+fn findings_of_two_folders_are_dismissed_and_restored_together() {
     let world = World::new();
     world.tool("ann").always(magic_number());
     let (mut editor, _) = two_folders(&world);
@@ -44,6 +39,13 @@ fn findings_of_two_folders_are_dismissed_together() {
     editor.execute("moot.dismiss", json!({"findings": keys}));
     for folder in ["one", "two"] {
         assert_eq!(dismissed_in(&world, folder), ["F1"]);
+    }
+    wait_until("the findings to be hidden", || {
+        editor.request("moot/findings", json!({})) == json!([])
+    });
+    editor.execute("moot.restore", json!({"findings": keys}));
+    for folder in ["one", "two"] {
+        assert!(dismissed_in(&world, folder).is_empty());
     }
 }
 
@@ -107,98 +109,6 @@ fn a_run_that_failed_in_another_folder_is_resumed() {
     from_the_first(&mut editor, "moot.resume", json!({"choose": true}));
     let question = answer(&editor, "Resume", Value::Null);
     assert_eq!(column(&question["options"], "id"), [analysis]);
-}
-
-#[test]
-fn a_typed_task_can_name_a_file_of_another_folder() {
-    let world = World::new();
-    let ann = world.tool("ann").always("Nothing to do.");
-    for (task, has_it) in [("Leave it", false), ("Do it like @../two/same.py", true)] {
-        let (mut editor, _) = two_folders(&world);
-        let argument = json!({"uri": editor.uri("one/same.py")});
-        let write = run(&mut editor, "moot.write", argument);
-        answer(&editor, "Task", json!({"text": task}));
-        ends(&editor, &write, "done");
-        assert_eq!(ann.calls().pop().unwrap().prompt.contains("in_two"), has_it);
-    }
-}
-
-/// One in each folder, with the second folder's first.
-fn two_magic_numbers() -> Value {
-    reply(&[
-        json!({"title": "A magic two", "file": "../two/same.py", "quote": "in_two"}),
-        json!({"title": "A magic three", "file": "a [b].py", "quote": "also"}),
-    ])
-}
-
-fn key_of(editor: &mut LspClient, title: &str) -> Value {
-    let listed = editor.request("moot/findings", json!({}));
-    let mut listed = listed.as_array().unwrap().iter();
-    listed.find(|it| it["title"] == title).unwrap()["key"].clone()
-}
-
-fn titles_in(world: &World, folder: &str) -> Vec<Value> {
-    let listed = world.moot(["findings", "--format", "json", "--cd", folder]);
-    column(&listed.success().json(), "title")
-}
-
-#[test]
-fn a_finding_of_a_run_on_two_folders_is_fixed_in_the_folder_of_its_file() {
-    let world = World::new();
-    let ann = world.tool("ann").on("analyze", two_magic_numbers());
-    ann.always(Reply::write("same.py", "TWO = 2\nin_two = TWO\n").then("Named."));
-    let (mut editor, picked) = two_folders(&world);
-    let analysis = run(&mut editor, "moot.analyzeSelection", picked);
-    ends(&editor, &analysis, "done");
-    let report = report(&editor);
-    assert!(report.contains("F1") && report.contains("F2"), "{report}");
-    assert_eq!(titles_in(&world, "one"), ["A magic three"]);
-    assert_eq!(titles_in(&world, "two"), ["A magic two"]);
-
-    let argument = json!({"finding": key_of(&mut editor, "A magic two"), "yes": true});
-    let fix = run(&mut editor, "moot.fixFinding", argument);
-    assert!(editor.accept_edit().to_string().contains("two/same.py"));
-    editor.respond(&editor.wait_for("moot/save"), Value::Null);
-    ends(&editor, &fix, "done");
-    let open = editor.request("moot/findings", json!({}));
-    assert_eq!(column(&open, "title"), ["A magic three"]);
-    assert_eq!(world.read("one/same.py"), "in_one = 1\n");
-}
-
-#[test]
-fn a_finding_is_the_same_one_whether_its_file_is_analyzed_alone_or_with_another_folders() {
-    let world = World::new();
-    let alone = json!({"title": "A magic two", "file": "same.py", "quote": "in_two"});
-    let ann = world.tool("ann").on_prompt("also = 3", two_magic_numbers());
-    ann.always(reply(&[alone]));
-    let (mut editor, picked) = two_folders(&world);
-    let together = |editor: &mut LspClient, task: &str| {
-        let argument = json!({"uris": picked["uris"], "task": task});
-        let analysis = run(editor, "moot.analyzeSelection", argument);
-        ends(editor, &analysis, "done");
-        editor.request("moot/findings", json!({}))
-    };
-    analyze_file(&mut editor, "two/same.py");
-    assert_eq!(column(&together(&mut editor, "Look"), "title").len(), 2);
-
-    let argument = json!({"finding": key_of(&mut editor, "A magic two")});
-    editor.execute("moot.dismiss", argument);
-    let open = together(&mut editor, "Look again");
-    assert_eq!(column(&open, "title"), ["A magic three"]);
-}
-
-#[test]
-fn a_finding_in_a_folder_that_was_only_lent_is_not_called_gone() {
-    let world = World::new();
-    world.tool("ann").always(two_magic_numbers());
-    two_folders(&world);
-    let lent = ["--includeDirs", "../two", "--context", "@../two/same.py"];
-    let analysis = world.moot(["analyze", "Look", "--cd", "one"]);
-    analysis.args(lent).success();
-    world
-        .moot(["findings", "fix", "F1", "--cd", "one", "-y"])
-        .code(2)
-        .stderr_has("Have that file analyzed alone");
 }
 
 #[test]

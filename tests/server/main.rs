@@ -5,6 +5,7 @@ mod contract;
 mod earlier;
 mod findings;
 mod folders;
+mod lent;
 mod life;
 mod protocol;
 mod questions;
@@ -122,4 +123,9 @@ fn report(editor: &LspClient) -> String {
 fn analyze(editor: &mut LspClient, uri: &str) {
     let analysis = run(editor, "moot.analyzeSelection", json!({"uri": uri}));
     ends(editor, &analysis, "done");
+}
+
+fn analyze_file(editor: &mut LspClient, file: &str) {
+    let uri = editor.uri(file);
+    analyze(editor, &uri);
 }

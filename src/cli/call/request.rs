@@ -52,7 +52,8 @@ pub fn from_flags(flags: &CallFlags, workspace: &Workspace) -> Result<CallReques
 
 pub fn options(flags: &CallFlags, workspace: &Workspace) -> RunOptions {
     RunOptions {
-        other_folders: Vec::new(),
+        open_folders: Vec::new(),
+        lent_dirs: Vec::new(),
         folder: workspace.cwd.clone(),
         yes: true,
         timeout: flags.timeout,

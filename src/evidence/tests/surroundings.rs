@@ -35,6 +35,8 @@ fn scope(folder: &tempfile::TempDir, files: &[(&str, &str)], buffers: &[(&str, &
         root,
         cwd,
         include_dirs: Vec::new(),
+        lent_dirs: Vec::new(),
+        other_secrets: Default::default(),
         buffers,
         secrets,
         file_bytes: 1 << 20,

@@ -2,6 +2,7 @@
 //!
 //! None of them has a place for "incomplete", so each gap is an entry of its own.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
@@ -16,7 +17,7 @@ struct Entry<'a> {
     /// `None` for a gap.
     finding: Option<&'a Finding>,
     anchor: Option<&'a Anchor>,
-    path: &'a str,
+    path: Cow<'a, str>,
     severity: Severity,
     rule: String,
     title: String,
@@ -28,7 +29,7 @@ fn entries(analysis: &Analysis) -> Vec<Entry<'_>> {
     let gaps = analysis.warnings().into_iter().map(|gap| Entry {
         finding: None,
         anchor: None,
-        path: stand_in(None, coverage),
+        path: stand_in(None, coverage).into(),
         severity: Severity::High,
         rule: "moot/incomplete".to_owned(),
         title: "The review is incomplete".to_owned(),
@@ -43,8 +44,8 @@ fn entries(analysis: &Analysis) -> Vec<Entry<'_>> {
             finding: Some(finding),
             anchor,
             path: anchor.map_or_else(
-                || stand_in(finding.claimed_file.as_deref(), coverage),
-                |anchor| anchor.file.rel.as_str(),
+                || stand_in(finding.claimed_file.as_deref(), coverage).into(),
+                |anchor| finding.path_of(&anchor.file),
             ),
             severity: finding.severity,
             rule: format!("moot/{}", finding.severity),
@@ -141,7 +142,7 @@ pub fn github_annotations(analysis: &Analysis) -> String {
     let command = |entry: &Entry<'_>| {
         let place = entry.anchor.map(|_| {
             let (line, end) = entry.lines();
-            format!("file={},line={line},endLine={end},", property(entry.path))
+            format!("file={},line={line},endLine={end},", property(&entry.path))
         });
         format!(
             "::{} {}title={}::{}\n",

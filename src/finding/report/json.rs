@@ -64,7 +64,7 @@ pub fn finding_json(finding: &Finding) -> Value {
         "title": finding.title,
         "detail": finding.detail,
         "confidence": finding.confidence,
-        "file": anchor.map(|anchor| anchor.file.rel.as_str()).or(finding.claimed_file.as_deref()),
+        "file": anchor.map(|anchor| finding.path_of(&anchor.file)).or(finding.claimed_file.as_deref().map(Into::into)),
         "range": anchor.map(range),
         "quote": anchor.map(|anchor| &anchor.text).or(finding.quote.as_ref()),
         "fix": fix,

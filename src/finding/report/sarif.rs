@@ -76,13 +76,13 @@ fn result(finding: &Finding, coverage: &Coverage) -> Value {
         })
     };
     let (path, place) = match &finding.anchor {
-        Some(anchor) => (anchor.file.rel.as_str(), region(anchor)),
+        Some(anchor) => (finding.path_of(&anchor.file), region(anchor)),
         None => (
-            stand_in(finding.claimed_file.as_deref(), coverage),
+            stand_in(finding.claimed_file.as_deref(), coverage).into(),
             json!({ "startLine": 1 }),
         ),
     };
-    let uri = utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string();
+    let uri = utf8_percent_encode(&path, ESCAPED_IN_PATHS).to_string();
     let artifact = json!({ "uri": uri, "uriBaseId": "%SRCROOT%" });
     result["locations"] =
         json!([{ "physicalLocation": { "artifactLocation": artifact, "region": place } }]);

@@ -41,7 +41,7 @@ pub fn snippet(finding: &Finding, width: usize) -> String {
             }
             label => notes.insert(0, label),
         }
-        let path = plain(anchor.file.rel.as_str());
+        let path = plain(&finding.path_of(&anchor.file)).into_owned();
         group = group.element(
             Snippet::source(source)
                 .line_start(first_line)

@@ -1,12 +1,16 @@
 //! The editor's state at one moment, for work that runs beside the handlers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 
 use super::capabilities::Capabilities;
 use super::documents::Documents;
 use super::folders::Folders;
 use super::settings::Settings;
 use super::unsaved::unsaved;
+use crate::config::Dirs;
+use crate::history::History;
 use crate::model::{Buffers, Root};
 
 #[derive(Clone)]
@@ -19,8 +23,24 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// The workspaces of all folders and open documents. Blocks.
-    pub fn roots(&self) -> Vec<Root> {
-        let mut paths = self.folders.real_paths();
+    pub fn open_roots(&self) -> Vec<Root> {
+        self.roots_and_those_of(Vec::new())
+    }
+
+    /// Also the repositories inside the folders that have runs or findings on record. Blocks.
+    pub fn roots(&self) -> Result<Vec<Root>> {
+        let mut nested = Vec::new();
+        if let Some(history) = History::open_existing(&Dirs::find()?.state)? {
+            for folder in self.folders.real_paths() {
+                nested.extend(history.workspaces_in(&folder)?);
+            }
+        }
+        nested.retain(|it| Root::is_repository(it));
+        Ok(self.roots_and_those_of(nested))
+    }
+
+    fn roots_and_those_of(&self, mut paths: Vec<PathBuf>) -> Vec<Root> {
+        paths.extend(self.folders.real_paths());
         paths.extend(self.documents.iter().map(|document| document.path.clone()));
         let mut roots: Vec<_> = paths
             .iter()

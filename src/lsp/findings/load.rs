@@ -25,18 +25,16 @@ pub fn load(
     renames: &RenameSearch,
 ) -> Result<Findings> {
     let (mut all, mut fixing_changes, mut roots) = (Vec::new(), Vec::new(), Vec::new());
-    let mut mended = Vec::new();
+    let (mut mended, mut dismissed) = (Vec::new(), HashMap::new());
     let history = History::open_existing(&Dirs::find()?.state)?;
-    for (history, root) in history
-        .iter()
-        .flat_map(|it| snapshot.roots().into_iter().map(move |root| (it, root)))
-    {
+    for (root, history) in snapshot.roots()?.into_iter().zip(history.iter().cycle()) {
         let mut scope = config.map(|config| Scope::new(config, &root, root.path()));
         let mut kept = match &scope {
             Some(scope) => life::stored(history, scope, renames)?,
             None => history.findings(&root)?,
         };
-        kept.retain(|finding| !finding.dismissed);
+        let hidden = kept.extract_if(.., |finding| finding.dismissed);
+        dismissed.extend(hidden.map(|finding| (finding.key(), root.clone())));
         if let Some(scope) = scope.as_mut().filter(|_| !kept.is_empty()) {
             scope.buffers = snapshot.unsaved();
             let replaced = kept
@@ -112,6 +110,7 @@ pub fn load(
     Ok(Findings {
         all,
         mended,
+        dismissed,
         in_closed_files,
         fixing_changes,
         roots,

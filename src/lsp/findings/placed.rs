@@ -22,6 +22,8 @@ pub struct Findings {
     pub(super) all: Vec<(Root, Arc<Finding>)>,
     /// Those that a change by moot has fixed.
     pub(super) mended: Vec<Arc<Finding>>,
+    /// The workspace of each dismissed one, by its key.
+    pub(super) dismissed: HashMap<String, Root>,
     /// With their ranges on disk.
     pub in_closed_files: HashMap<PathBuf, Vec<PlacedFinding>>,
     /// What each applied fix replaced in a file, and whether that was back at the load.
@@ -50,7 +52,9 @@ impl Findings {
         self.all
             .iter()
             .find(|(_, finding)| finding.key() == key)
-            .map(|(root, _)| root.clone())
+            .map(|(root, _)| root)
+            .or(self.dismissed.get(key))
+            .cloned()
     }
 
     /// Those that stood, and are mended or are not among the `listed` since their text is gone. Newest first.

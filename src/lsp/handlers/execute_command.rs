@@ -161,7 +161,7 @@ fn read_argument<T: DeserializeOwned + Default>(command: &str, given: Option<&Va
 /// Blocks.
 fn clear(invocation: &Invocation) -> Result<()> {
     let path = invocation.path()?;
-    for root in invocation.snapshot.roots() {
+    for root in invocation.snapshot.roots()? {
         let config = invocation.snapshot.settings.config(&root)?;
         store::clear(
             &config,

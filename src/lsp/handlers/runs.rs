@@ -31,7 +31,7 @@ pub async fn list(snapshot: Snapshot, params: RunsParams) -> Result<RunList> {
     let listed = blocking(move || {
         let (state, most) = (Dirs::find()?.state, limit.unwrap_or(usize::MAX));
         let roots = match all {
-            true => invocation.snapshot.roots(),
+            true => invocation.snapshot.roots()?,
             false => Vec::from_iter(
                 invocation
                     .folder_if_any()?

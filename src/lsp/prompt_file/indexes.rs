@@ -28,7 +28,7 @@ impl FileIndexes {
         if let Some(index) = self.by_root.lock().get(root) {
             return index.clone();
         }
-        let in_use = snapshot.roots();
+        let in_use = snapshot.open_roots();
         let mut by_root = self.by_root.lock();
         by_root.retain(|known, _| in_use.contains(known));
         let create = || Arc::new(FileIndex::new(root, self.on_change.clone()));

@@ -11,7 +11,7 @@ use crate::context::{ContextSpec, Pattern, Patterns, Scope};
 use crate::lsp::editor::Snapshot;
 use crate::lsp::position;
 use crate::lsp::prompt_file::is_prompt_file;
-use crate::model::{FilePath, Root, Selection};
+use crate::model::{FilePath, Root, Selection, slashed};
 use crate::run::RunOptions;
 use crate::task::Assignment;
 use crate::text::name_some;
@@ -59,16 +59,21 @@ impl Target {
             .flat_map(Pattern::in_text)
             .chain(patterns.as_slice().to_vec())
             .collect();
-        let mut other_folders = snapshot.folders.real_paths();
+        let mut open_folders = snapshot.folders.real_paths();
         // A request is stored as JSON, which cannot hold every path.
-        other_folders.retain(|other| !folder.starts_with(other) && other.to_str().is_some());
+        open_folders.retain(|it| it.to_str().is_some() && !Root::is_scratch(&folder));
         let mut options = RunOptions {
             folder,
             yes: argument.yes == Some(true),
-            other_folders,
+            open_folders,
             ..RunOptions::default()
         };
-        options.include_dirs = options.folders_named_by(&pointed_at);
+        options.lent_dirs = options.folders_named_by(&pointed_at);
+        // A repository inside this workspace keeps its own findings too.
+        let nested = picked.iter().map(|it| snapshot.folders.folder_of(it));
+        options.lent_dirs.extend(nested.filter(|it| {
+            it.starts_with(root.path()) && it != root.path() && Root::is_repository(it)
+        }));
         warnings.extend(options.warning_about(&pointed_at).map(str::to_owned));
         let assignment = Assignment {
             task,
@@ -92,8 +97,7 @@ fn naming(path: &Path, folder: &Path) -> Pattern {
         .strip_prefix(folder)
         .ok()
         .filter(|it| !it.as_os_str().is_empty());
-    let path = inside.unwrap_or(path).to_string_lossy();
-    Pattern::of_path(&path.replace(std::path::MAIN_SEPARATOR, "/"))
+    Pattern::of_path(&slashed(inside.unwrap_or(path)))
 }
 
 /// Of several picks, one that is binary or secret does not stop the others. Returns what to say of them.

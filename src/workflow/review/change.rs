@@ -150,8 +150,13 @@ impl<'a> ChangeReview<'a> {
             topic.assignment.task.clone(),
             change.clone(),
         );
+        let others = run.other_workspaces().await?;
         let divided = blocking_until(run.cancel(), move || {
             let mut stored = life::stored(&workspace.history, &present, &RenameSearch::default())?;
+            for other in &others {
+                let there = workspace.history.findings(other)?.into_iter();
+                stored.extend(there.map(|it| it.seen_from(&present.root)));
+            }
             stored.retain(|finding| finding.dismissed || !finding.fixing_changes.is_empty());
             let (dismissed, with_fixes): (Vec<_>, Vec<_>) =
                 stored.into_iter().partition(|it| it.dismissed);

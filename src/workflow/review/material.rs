@@ -208,8 +208,8 @@ impl Earlier<'_> {
                 let file = finding
                     .anchor
                     .as_ref()
-                    .map(|anchor| anchor.file.rel.as_str());
-                file.or(finding.claimed_file.as_deref())
+                    .map(|anchor| finding.path_of(&anchor.file));
+                (file.as_deref().or(finding.claimed_file.as_deref()))
                     .is_some_and(|file| code.iter().any(|it| it.file.as_str() == file))
             };
             let item = |finding: &Finding| {

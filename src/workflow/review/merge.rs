@@ -99,7 +99,7 @@ impl OneList {
 }
 
 fn merged(run: &Run, parts: &[Vec<Finding>]) -> Vec<Finding> {
-    let mut ledger = Ledger::new(run.id().clone());
+    let mut ledger = Ledger::new(run.id().clone(), run.root().clone());
     parts.iter().for_each(|part| ledger.take_over(part));
     ledger
         .findings

@@ -203,7 +203,7 @@ pub async fn settle(
             analysis.fixed.push(Finding {
                 id,
                 state: Some(ReviewState::Fixed),
-                ..finding
+                ..finding.seen_from(run.root())
             });
         }
     }
