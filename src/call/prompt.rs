@@ -124,7 +124,9 @@ pub fn delivery(tool: &Tool, usual_tokens: usize, room: usize) -> Delivery {
         .unwrap_or(usual_tokens)
         .min(tokens_in((room / 10 * 9).min(usize::MAX / 2)));
     match tool.kind {
-        ToolKind::Agent { .. } | ToolKind::Acp { .. } => Delivery::Paths,
+        ToolKind::Agent { .. } | ToolKind::Acp { .. } => Delivery::Paths {
+            lent_tokens: tokens,
+        },
         _ => Delivery::Contents { tokens },
     }
 }

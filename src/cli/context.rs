@@ -59,6 +59,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             .include_dirs
             .push(Root::at(&cwd.path().join(folder))?.path().to_owned());
     }
+    scope.check_other_configs()?;
     let (resolved, misses) = resolve(&scope, &arguments.patterns)?;
     let query = Query::new(arguments.query.as_deref().unwrap_or_default(), "");
     let budget = arguments

@@ -46,6 +46,10 @@ pub enum CoverageState {
 use CoverageState::{Missed, Reviewed, Skipped, Unchanged};
 
 pub const NO_READER: &str = "reached no seat whose reply could be read";
+const OVER_BUDGET: &str =
+    "does not fit the token budget; name fewer files, or raise `contextTokens`";
+const NOT_LISTED: &str =
+    "is not among the files that the agents were told to read; name fewer at a time";
 /// After this many text files that no seat got, the rest are not opened to see if a rule covers them.
 const MOST_OPENED: usize = 64;
 /// Of the files that nobody named, the others are counted in one entry for the working folder.
@@ -182,15 +186,9 @@ impl<'a> Reach<'a> {
         } else if !self.has_readers {
             (Missed, NO_READER)
         } else if self.all_read_files {
-            (
-                Missed,
-                "is not among the files that the agents were told to read; name fewer at a time",
-            )
+            (Missed, NOT_LISTED)
         } else {
-            (
-                Missed,
-                "does not fit the token budget; name fewer files, or raise `contextTokens`",
-            )
+            (Missed, OVER_BUDGET)
         }
     }
 }
@@ -229,7 +227,10 @@ impl Gathered {
         let mut opened = 0;
         files.iter().map(move |file| {
             let label = self.scope.label(&file.root, &file.path);
-            let (state, reason) = reach.judge(&label);
+            let (state, reason) = match reach.judge(&label) {
+                (state, NOT_LISTED) if self.scope.is_lent(&file.root) => (state, OVER_BUDGET),
+                judged => judged,
+            };
             if state == Missed && !file.named && is_generated(file) {
                 return FileCoverage::new(
                     label,

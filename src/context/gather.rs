@@ -63,6 +63,7 @@ pub fn gather(scope: &Scope, spec: &ContextSpec, task: &str) -> Result<Gathered>
     } else if spec.patterns.excludes_everything() {
         return Ok(gathered);
     }
+    scope.check_other_configs()?;
     let mut resolver = Resolver::new(scope);
     let field = spec.patterns.as_slice();
     for pattern in field {
@@ -92,6 +93,7 @@ pub fn gather(scope: &Scope, spec: &ContextSpec, task: &str) -> Result<Gathered>
 
 /// A usage error for the first pattern of a `CONTEXT` field that is wrong or brings nothing.
 pub fn check(scope: &Scope, patterns: &Patterns) -> Result<()> {
+    scope.check_other_configs()?;
     let (found, written) = (patterns.as_slice(), patterns.to_string());
     if let (true, Some(word)) = (found.is_empty(), written.split_whitespace().next())
         && !written.to_ascii_lowercase().contains("memory:")

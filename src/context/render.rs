@@ -34,7 +34,9 @@ const NOTE_BYTES: usize = 200;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Delivery {
     /// For a tool that reads files itself. It still gets the contents of those in a lent folder.
-    Paths,
+    Paths {
+        lent_tokens: usize,
+    },
     Contents {
         tokens: usize,
     },
@@ -61,12 +63,12 @@ impl Gathered {
             return Rendered::default();
         }
         let tokens = match delivery {
-            Delivery::Paths => AGENT_TOKENS,
+            Delivery::Paths { .. } => AGENT_TOKENS,
             Delivery::Contents { tokens } => tokens,
         };
         let limit = bytes_in(tokens).saturating_sub(NOTE_BYTES);
         let given = Given {
-            reads_files: delivery == Delivery::Paths,
+            reads_files: matches!(delivery, Delivery::Paths { .. }),
             ..Given::default()
         };
         let (text, omissions, read) = Default::default();
@@ -85,7 +87,7 @@ impl Gathered {
             page.add_selection(selection);
         }
         match delivery {
-            Delivery::Paths => page.add_paths(),
+            Delivery::Paths { lent_tokens } => page.add_paths(lent_tokens),
             Delivery::Contents { .. } => page.add_contents(),
         }
         page.finish()
@@ -296,7 +298,7 @@ impl Page<'_> {
         });
     }
 
-    fn add_paths(&mut self) {
+    fn add_paths(&mut self, lent_tokens: usize) {
         let Gathered {
             scope,
             selection,
@@ -365,6 +367,7 @@ impl Page<'_> {
         }
         if !lent.is_empty() {
             self.text.push('\n');
+            self.limit = bytes_in(lent_tokens).saturating_sub(NOTE_BYTES);
             self.add_packed(&lent);
         }
         self.omissions.extend(resolved.omissions.iter().cloned());

@@ -1,10 +1,11 @@
 //! What a call may look at, and what its files are called.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Result;
 use parking_lot::Mutex;
 
 use super::omission::{Omission, Reason};
@@ -28,15 +29,14 @@ pub struct Scope {
 
 /// What the config of each further workspace calls secret, read when it is first needed.
 #[derive(Clone, Default)]
-pub struct OtherSecrets(Arc<Mutex<HashMap<Root, Option<Secrets>>>>);
+pub struct OtherSecrets(Arc<Mutex<HashMap<Root, Secrets>>>);
 
 impl OtherSecrets {
-    /// A config that cannot be read could name any file.
-    fn matches(&self, root: &Root, path: &str) -> bool {
-        let mut known = self.0.lock();
-        let load = || Config::load(root, None).ok().map(|it| it.secrets);
-        let secrets = known.entry(root.clone()).or_insert_with(load);
-        secrets.as_ref().is_none_or(|it| it.matches(path))
+    fn of(&self, root: &Root) -> Result<Secrets> {
+        Ok(match self.0.lock().entry(root.clone()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(Config::load(root, None)?.secrets).clone(),
+        })
     }
 }
 
@@ -119,19 +119,25 @@ impl Scope {
                 root,
             })
         };
-        // A lent folder may lie in the workspace, or round it. The innermost counts.
-        let lent = self.lent_dirs.iter().filter(|it| absolute.starts_with(it));
-        let lent = lent.max_by_key(|it| it.as_os_str().len());
-        let top = self.root.path();
-        if absolute.starts_with(top) && lent.is_none_or(|it| top.starts_with(it)) {
+        if absolute.starts_with(self.root.path()) {
             return place(self.root.clone(), &self.cwd);
         }
-        let mut included = self
-            .include_dirs
-            .iter()
-            .map(|folder| real_path(&self.cwd.join(folder)));
-        let folder = (lent.cloned()).or_else(|| included.find(|it| absolute.starts_with(it)))?;
+        let folder = self.further_folders().find(|it| absolute.starts_with(it))?;
         place(Root::around(&folder).ok()?, &folder)
+    }
+
+    fn further_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.include_dirs.iter().chain(&self.lent_dirs);
+        folders.map(|folder| real_path(&self.cwd.join(folder)))
+    }
+
+    /// Fails if a further workspace's config cannot be read, since that says which of its files are secret.
+    pub fn check_other_configs(&self) -> Result<()> {
+        let outside = self
+            .further_folders()
+            .filter(|it| !it.starts_with(self.root.path()));
+        let mut roots = outside.flat_map(|folder| Root::around(&folder));
+        roots.try_for_each(|root| self.other_secrets.of(&root).map(drop))
     }
 
     pub(super) fn is_lent(&self, root: &Root) -> bool {
@@ -153,7 +159,7 @@ impl Scope {
         // An included folder may itself be a part of a secret's name, as `.ssh` is.
         self.secrets.matches(path)
             || (self.secrets).matches(self.label(root, path).trim_start_matches('/'))
-            || self.other_secrets.matches(root, path)
+            || (self.other_secrets.of(root)).map_or(true, |it| it.matches(path))
     }
 
     pub(super) fn omission(&self, root: &Root, path: &str, reason: Reason) -> Omission {

@@ -42,6 +42,8 @@ struct Sent {
     diagnostics: HashMap<String, FileDiagnostics>,
     /// Each finding's key and status.
     listed: Vec<(String, Status)>,
+    /// Why the last load failed.
+    error: Option<String>,
 }
 
 struct FileDiagnostics {
@@ -106,10 +108,8 @@ impl Publisher {
                         .findings()
                         .has_a_fix_changed(&publisher.editor.snapshot())
                 };
-                if (must_reload || is_stale())
-                    && let Err(error) = publisher.load()
-                {
-                    tracing::warn!("cannot read the stored findings: {error:#}");
+                if must_reload || is_stale() {
+                    publisher.tell_once(publisher.load().err());
                 }
                 publisher.publish();
                 Ok(())
@@ -169,6 +169,16 @@ impl Publisher {
         Ok(())
     }
 
+    /// An empty list of findings must not pass for a clean one.
+    fn tell_once(&self, error: Option<anyhow::Error>) {
+        let message = error.map(|it| format!("The stored findings cannot be read: {it:#}"));
+        let told = std::mem::replace(&mut self.sent.lock().error, message.clone());
+        if let Some(message) = message.filter(|it| told.as_ref() != Some(it)) {
+            let client = &self.editor.client;
+            client.show_message(lsp::MessageType::Warning, &message);
+        }
+    }
+
     /// Sends what differs from last time.
     fn publish(&self) {
         let moved = self.editor.documents.lock().take_moved();
@@ -203,10 +213,7 @@ impl Publisher {
                 .client
                 .notify::<FindingsChangedNotification>(NoParams {});
         }
-        *sent = Sent {
-            diagnostics,
-            listed,
-        };
+        (sent.diagnostics, sent.listed) = (diagnostics, listed);
     }
 
     /// By URI, for each file that has any.

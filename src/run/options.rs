@@ -1,6 +1,6 @@
 //! What every request shares.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -32,20 +32,24 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// The open folders, or repositories in them, that `patterns` lead to outside the workspace. Blocks.
+    /// The open folders that `patterns` lead into outside the workspace. Of a folder that only holds
+    /// repositories, it is the repository. Blocks.
     pub fn folders_named_by(&self, patterns: &[Pattern]) -> Vec<PathBuf> {
         let own = Root::around(&self.folder);
-        let folder_of = |pattern: &Pattern| {
-            let path = real_path(&self.folder.join(&pattern.path));
-            let is_own = own.as_ref().is_ok_and(|it| path.starts_with(it.path()));
-            let is_open = self.open_folders.iter().any(|it| path.starts_with(it));
-            let is_top = |it: &&Path| {
-                self.open_folders.iter().any(|open| open == it) || Root::is_repository(it)
-            };
-            let top = path.ancestors().find(is_top).map(Path::to_owned);
-            top.filter(|_| is_open && !is_own)
+        let paths = patterns
+            .iter()
+            .map(|it| real_path(&self.folder.join(&it.path)));
+        let outside =
+            paths.filter(|path| !own.as_ref().is_ok_and(|it| path.starts_with(it.path())));
+        let folder_of = |path: PathBuf| {
+            let open =
+                (path.ancestors()).find(|it| self.open_folders.iter().any(|open| open == it))?;
+            let repository = path
+                .ancestors()
+                .filter(|it| it.starts_with(open) && Root::is_repository(it));
+            Some(repository.last().unwrap_or(open).to_owned())
         };
-        patterns.iter().filter_map(folder_of).collect()
+        outside.filter_map(folder_of).collect()
     }
 
     /// What to tell a user whose `patterns` can name nothing.

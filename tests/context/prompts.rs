@@ -5,6 +5,7 @@ use moot::model::{RelPath, Selection};
 
 use crate::{scope_at, world_with};
 
+const PATHS: Delivery = Delivery::Paths { lent_tokens: 0 };
 const CONTENTS: Delivery = Delivery::Contents { tokens: 2000 };
 
 #[derive(Default)]
@@ -55,7 +56,7 @@ fn select(scope: &Scope, path: &str, document: &str, text: &str) -> Request {
 }
 
 fn files(scope: &Scope, request: &Request) -> Vec<String> {
-    let list = render(scope, request, Delivery::Paths).text;
+    let list = render(scope, request, PATHS).text;
     list.lines()
         .filter_map(|line| line.strip_prefix("- "))
         .map(str::to_owned)
@@ -140,7 +141,7 @@ fn a_selection_brings_its_surroundings_and_the_instructions_and_no_more() {
         .map(|line| format!("line {line};\n"))
         .collect();
     let request = select(&scope, "src/big.rs", &document, "line 9000;\nline 9001;");
-    for delivery in [Delivery::Paths, CONTENTS] {
+    for delivery in [PATHS, CONTENTS] {
         let text = render(&scope, &request, delivery).text;
         assert!(
             text.contains(
@@ -198,19 +199,14 @@ fn an_agent_gets_a_short_ranked_list_and_no_contents() {
     let world = world_with(&["src/parser.rs"]);
     (0..60).for_each(|n| _ = world.write(format!("src/f{n}.rs"), "contents"));
     let scope = scope_at(world.workspace());
-    let chosen = render(
-        &scope,
-        &request("@src @!src/f1.rs", "fix parsing"),
-        Delivery::Paths,
-    )
-    .text;
+    let chosen = render(&scope, &request("@src @!src/f1.rs", "fix parsing"), PATHS).text;
     assert!(
         chosen.starts_with("### Files to read\n- src/parser.rs\n")
             && chosen.contains("of 60 files"),
         "{chosen}"
     );
     assert!(chosen.lines().count() < 45 && !chosen.contains("contents"));
-    let unasked = render(&scope, &request("", "fix parsing"), Delivery::Paths).text;
+    let unasked = render(&scope, &request("", "fix parsing"), PATHS).text;
     let (map, list) = unasked.split_once("\n\n").unwrap();
     assert!(
         map.starts_with("### Map of the project\n") && map.len() < 400,
@@ -265,12 +261,7 @@ fn an_agent_gets_only_the_top_of_a_large_tree() {
     let world = world_with(&["Makefile", ".env", "build/out.o", "net/deep/a.c"]);
     world.write(".gitignore", "build/\n");
     (0..5000).for_each(|n| _ = world.write(format!("fs/f{n}.c"), ""));
-    let text = render(
-        &scope_at(world.workspace()),
-        &request("", "fix net"),
-        Delivery::Paths,
-    )
-    .text;
+    let text = render(&scope_at(world.workspace()), &request("", "fix net"), PATHS).text;
     let expected = "### Map of the project\nThe tree is large, and this is only its top.\n\
         - Files at the top: Makefile, .gitignore\n- Folders: fs/, net/\n\n";
     assert_eq!(text, expected);

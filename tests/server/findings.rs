@@ -398,3 +398,17 @@ fn an_agents_fix_arrives_as_an_edit() {
     assert_eq!(editor.text("cart.py"), fixed);
     squiggles(&editor, &[DIVIDE]);
 }
+
+#[test]
+fn a_history_that_cannot_be_read_does_not_look_like_no_findings() {
+    let world = cart();
+    world.write(
+        world.state().join("history.db"),
+        "This is no database. ".repeat(50),
+    );
+    let warning = plugin(&world).wait_for("window/showMessage")["params"]["message"].to_string();
+    assert!(
+        warning.contains("findings cannot be read") && warning.contains("history.db"),
+        "{warning}"
+    );
+}

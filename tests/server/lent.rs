@@ -144,19 +144,33 @@ fn a_file_of_the_second_folder_is_not_called_by_its_namesakes_name() {
 
 #[test]
 fn each_workspace_has_the_say_over_its_own_secrets() {
-    for (config, is_sent) in [(r#"{"secrets": ["private.py"]}"#, true), ("{", false)] {
-        let world = World::new();
-        let ann = world.tool("ann").always(reply(&[]));
-        world.write("two/private.py", "hidden = 7\n");
-        world.write("two/.moot/config.json", config);
-        let (mut editor, _) = two_folders(&world);
-        let argument = json!({"uri": editor.uri("one/same.py"), "task": "See @../two/*.py"});
-        let analysis = run(&mut editor, "moot.analyzeSelection", argument);
-        ends(&editor, &analysis, "done");
-        let prompt = ann.calls().remove(0).prompt;
-        assert_eq!(prompt.contains("in_two"), is_sent, "{prompt}");
-        assert!(!prompt.contains("hidden = 7"), "{prompt}");
+    let world = World::new();
+    let ann = world.tool("ann").always(reply(&[]));
+    let (mut editor, _) = two_folders(&world);
+    for folder in ["one", "two"] {
+        world.write(format!("{folder}/sub/private.py"), "hidden = 7\n");
+        world.write(
+            format!("{folder}/sub/open.py"),
+            format!("open_{folder} = 8\n"),
+        );
+        let config = json!({"secrets": ["sub/private.py"]}).to_string();
+        world.write(format!("{folder}/.moot/config.json"), config);
     }
+    make_repositories(&world, &["one", "two", "one/sub", "two/sub"]);
+    let picks = ["one/same.py", "one/sub", "two/sub"];
+    analyze_picks(&mut editor, &picks);
+    let prompt = ann.calls().remove(0).prompt;
+    assert!(
+        prompt.contains("open_one") && prompt.contains("open_two"),
+        "{prompt}"
+    );
+    assert!(!prompt.contains("hidden = 7"), "{prompt}");
+
+    world.write("two/.moot/config.json", "{");
+    let analysis = world.moot(["analyze", "See @../two/*.py", "--cd", "one"]);
+    let refused = analysis.args(["--includeDirs", "../two"]).code(2);
+    refused.stderr_has("two/.moot/config.json");
+    assert_eq!(ann.calls().len(), 1);
 }
 
 #[test]
@@ -182,11 +196,7 @@ fn a_command_that_writes_into_the_second_folder_is_reported() {
 
 #[test]
 fn picks_in_repositories_under_one_folder_are_read_and_their_findings_listed() {
-    for (top, first, second) in [
-        ("p", "p/one", "p/two"),
-        ("p", "p/one", "p"),
-        ("p", "p", "p/two"),
-    ] {
+    for (top, first, second) in [("p", "p/one", "p/two"), ("p", "p/one", "p")] {
         let world = World::new();
         let files = [format!("{first}/a.py"), format!("{second}/b.py")];
         world.write(&files[0], "in_one = 1\n");
@@ -239,4 +249,68 @@ fn the_next_review_knows_of_a_fix_in_the_second_folder() {
     world.write("two/same.py", "assert True\nin_two = 2\n");
     let again = review(&mut editor);
     assert!(again.contains("1 fixed"), "{again}");
+}
+
+#[test]
+fn a_fix_in_the_second_folder_does_not_close_a_finding_on_a_copy_of_that_code() {
+    let world = World::new();
+    let two = json!({"title": "A magic two", "file": "same.py", "quote": "in_two"});
+    let ann = world.tool("ann");
+    let guard = Reply::write("same.py", "assert True\nin_two = 2\n").then("Guarded.");
+    ann.on("analyze", reply(&[two])).always(guard);
+    let (mut editor, _) = two_folders(&world);
+    make_repositories(&world, &["one", "two"]);
+    analyze_file(&mut editor, "two/same.py");
+    let fix = world.moot(["findings", "fix", "F1", "-y", "--cd", "two"]);
+    fix.success();
+    world.write("one/same.py", "in_two = 2\n");
+    let argument = json!({"workspace": editor.uri("one"), "task": "Compare @../two/same.py"});
+    let [_, again] = [(); 2].map(|()| {
+        let review = run(&mut editor, "moot.review", argument.clone());
+        ends(&editor, &review, "done")["message"].to_string()
+    });
+    assert!(again.contains("1 open"), "{again}");
+}
+
+#[test]
+fn a_file_of_a_nested_repository_shows_the_findings_of_both_workspaces() {
+    let world = World::new();
+    world.write("a.py", "");
+    world.write("sub/x.py", "inner = 1\nouter = 2\n");
+    make_repositories(&world, &[".", "sub"]);
+    let claim = |file, quote| reply(&[json!({"title": quote, "file": file, "quote": quote})]);
+    let ann = world.tool("ann");
+    let ann = ann.on_prompt("From within", claim("x.py", "inner"));
+    ann.always(claim("sub/x.py", "outer"));
+    world
+        .moot(["analyze", "From within", "--cd", "sub"])
+        .success();
+    world.moot(["analyze", "See @sub/x.py"]).success();
+    plugin(&world).wait_for_diagnostics("sub/x.py", |it| it.len() == 2);
+}
+
+#[test]
+fn undo_and_clear_leave_a_repository_alone_that_is_not_in_view() {
+    let world = World::new();
+    let ann = world.tool("ann");
+    let ann = ann.on("analyze", reply(&[]));
+    ann.always(Reply::write("new.txt", "Text.\n").then("Done."));
+    world.write("a.py", "");
+    world.write("sub/x.py", "");
+    make_repositories(&world, &[".", "sub"]);
+    world.moot(["analyze", "Look", "--cd", "sub"]).success();
+    let write = world.moot(["cli", "--mode", "write", "-p", "Add", "--cd", "sub"]);
+    write.success();
+    let mut editor = LspClient::start_with(&world, current_plugin());
+    let undo = run(
+        &mut editor,
+        "moot.undo",
+        json!({"anyFolder": true, "choose": true}),
+    );
+    let refused = ends(&editor, &undo, "failed")["message"].to_string();
+    assert!(refused.contains("no applied change"), "{refused}");
+
+    world.write("sub/.moot/config.json", "{");
+    let argument = json!({"uri": editor.uri("a.py")});
+    assert_eq!(editor.execute("moot.clear", argument), Value::Null);
 }

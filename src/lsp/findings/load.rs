@@ -1,6 +1,7 @@
 //! Reads the stored findings and places each in its file, open or not.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ use crate::finding::life::{self, RenameSearch};
 use crate::finding::{Mark, store};
 use crate::history::History;
 use crate::lsp::editor::{Document, Documents, Snapshot};
-use crate::model::{FilePath, Finding};
+use crate::model::Finding;
 
 /// The open documents get their marks in `live`, since they may have changed since the snapshot.
 /// Without a config, no closed file is read. Blocks.
@@ -57,26 +58,21 @@ pub fn load(
                 .map(|finding| (root.clone(), Arc::new(finding))),
         );
     }
-    let mut by_file: HashMap<&FilePath, Vec<Arc<Finding>>> = HashMap::new();
+    // A file of a nested repository can have findings of two workspaces.
+    let mut by_path: HashMap<PathBuf, Vec<Arc<Finding>>> = HashMap::new();
     for (_, finding) in &all {
         if let Some(anchor) = &finding.anchor {
-            by_file
-                .entry(&anchor.file)
-                .or_default()
-                .push(finding.clone());
+            let in_its_file = by_path.entry(anchor.file.absolute()).or_default();
+            in_its_file.push(finding.clone());
         }
     }
-    let by_path: HashMap<_, _> = by_file
-        .iter()
-        .map(|(file, findings)| (file.absolute(), findings.as_slice()))
-        .collect();
     let open: Vec<_> = live
         .lock()
         .iter()
         .map(|open| (open.uri.clone(), open.path.clone()))
         .collect();
     for (uri, path) in &open {
-        mark(live, uri, by_path.get(path).copied().unwrap_or_default());
+        mark(live, uri, by_path.get(path).map_or(&[], Vec::as_slice));
     }
     for (history, config) in history.iter().zip(config) {
         for (uri, _) in open.iter().filter(|(_, path)| by_path.contains_key(path)) {
@@ -87,13 +83,14 @@ pub fn load(
         }
     }
     let open: HashSet<_> = open.into_iter().map(|(_, path)| path).collect();
-    let on_disk = |(file, findings): (&&FilePath, &Vec<Arc<Finding>>)| {
+    let on_disk = |(path, findings): (&PathBuf, &Vec<Arc<Finding>>)| {
+        let file = &findings.first()?.anchor.as_ref()?.file;
         let text = Scope::new(config?, &file.root, file.root.path())
             .read(file)
             .ok()?;
         let marks = Mark::place(findings, &text);
         Some((
-            file.absolute(),
+            path.clone(),
             in_text(
                 &marks,
                 &Rope::from_str(&text),
@@ -101,9 +98,9 @@ pub fn load(
             ),
         ))
     };
-    let in_closed_files = by_file
+    let in_closed_files = by_path
         .iter()
-        .filter(|(file, _)| !open.contains(&file.absolute()))
+        .filter(|(path, _)| !open.contains(*path))
         .filter_map(on_disk)
         .collect();
     tracing::debug!(count = all.len(), "loaded the stored findings");

@@ -161,7 +161,11 @@ fn read_argument<T: DeserializeOwned + Default>(command: &str, given: Option<&Va
 /// Blocks.
 fn clear(invocation: &Invocation) -> Result<()> {
     let path = invocation.path()?;
-    for root in invocation.snapshot.roots()? {
+    let mut roots = invocation.snapshot.roots()?;
+    if let Some(path) = &path {
+        roots.retain(|root| path.starts_with(root.path()) || root.path().starts_with(path));
+    }
+    for root in roots {
         let config = invocation.snapshot.settings.config(&root)?;
         store::clear(
             &config,

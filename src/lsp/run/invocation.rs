@@ -71,7 +71,7 @@ impl Invocation {
         let project = Vec::from_iter(given.or_else(|| folders.first()));
         let mut open = Vec::from_iter(untitled.into_iter().chain(project.clone()));
         if argument.any_folder == Some(true) {
-            let roots = self.snapshot.roots()?.into_iter();
+            let roots = self.snapshot.open_roots().into_iter();
             let roots = roots.map(|root| root.path().to_owned());
             open.extend(roots.filter(|folder| !Root::is_scratch(folder)));
         }

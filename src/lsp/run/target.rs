@@ -69,11 +69,6 @@ impl Target {
             ..RunOptions::default()
         };
         options.lent_dirs = options.folders_named_by(&pointed_at);
-        // A repository inside this workspace keeps its own findings too.
-        let nested = picked.iter().map(|it| snapshot.folders.folder_of(it));
-        options.lent_dirs.extend(nested.filter(|it| {
-            it.starts_with(root.path()) && it != root.path() && Root::is_repository(it)
-        }));
         warnings.extend(options.warning_about(&pointed_at).map(str::to_owned));
         let assignment = Assignment {
             task,

@@ -309,7 +309,8 @@ impl Trees<'_> {
             same_claim(fixed, &life::under_the_name_of(fixed, finding))
                 || (fixed.title == finding.title && quote(fixed) == quote(finding))
         };
-        self.fixed.iter().any(is_it)
+        let root = |finding: &Finding| finding.anchor.as_ref().map(|it| it.file.root.clone());
+        (self.fixed.iter()).any(|fixed| root(fixed) == root(finding) && is_it(fixed))
     }
 
     fn find(&self, finding: &Finding) -> Option<Finding> {
