@@ -19,6 +19,7 @@ use crate::history::LogKind;
 use crate::model::{Cancelled, Permission, Seat};
 use crate::process::{Bounds, blocking_until, dispose};
 use crate::stage::{Stage, StageOptions};
+use crate::text::name_some;
 use crate::tool::{self, Invocation, Reply, ToolError, ToolOutput, Workbench};
 
 pub struct Attempt<'a> {
@@ -370,10 +371,11 @@ impl Attempt<'_> {
         let Some(snapshot) = self.prepared.prompt.snapshot() else {
             return Ok(());
         };
-        for path in blocking_until(self.cancel, move || Ok(snapshot.changed_outside())).await? {
+        let changed = blocking_until(self.cancel, move || Ok(snapshot.changed_outside())).await?;
+        if !changed.is_empty() {
             self.recorder.warn(&format!(
-                "{} is outside the workspace, and has changed meanwhile. If {} wrote it, moot cannot take that back",
-                path.display(),
+                "outside the workspace, {} changed during the call. If {} wrote there, moot cannot take that back",
+                name_some(changed.iter().map(|it| it.display())),
                 self.seat
             ));
         }

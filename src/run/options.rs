@@ -1,5 +1,6 @@
 //! What every request shares.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -49,7 +50,9 @@ impl RunOptions {
                 .filter(|it| it.starts_with(open) && Root::is_repository(it));
             Some(repository.last().unwrap_or(open).to_owned())
         };
-        outside.filter_map(folder_of).collect()
+        // The innermost comes first.
+        let folders = BTreeSet::from_iter(outside.filter_map(folder_of));
+        folders.into_iter().rev().collect()
     }
 
     /// What to tell a user whose `patterns` can name nothing.

@@ -266,3 +266,31 @@ fn an_agent_gets_only_the_top_of_a_large_tree() {
         - Files at the top: Makefile, .gitignore\n- Folders: fs/, net/\n\n";
     assert_eq!(text, expected);
 }
+
+#[test]
+fn an_agent_gets_lent_files_as_text_as_far_as_its_budget_goes() {
+    let world = world_with(&["one/a.rs"]);
+    for name in ["b", "c"] {
+        world.write(
+            format!("two/{name}.rs"),
+            format!("// {name}\n").repeat(2000),
+        );
+    }
+    let mut scope = scope_at(&world.path("one"));
+    scope.lent_dirs.push(world.path("two"));
+    let request = request("@a.rs @../two", "");
+    let ample = render(
+        &scope,
+        &request,
+        Delivery::Paths {
+            lent_tokens: 50_000,
+        },
+    );
+    assert!(ample.text.contains("// b") && ample.text.contains("// c"));
+    assert_eq!(
+        (ample.given.to_read, ample.omissions.len()),
+        (vec!["a.rs".to_owned()], 0)
+    );
+    let short = render(&scope, &request, Delivery::Paths { lent_tokens: 1000 });
+    assert!(short.text.len() < 4000 && !short.omissions.is_empty());
+}

@@ -189,7 +189,7 @@ fn a_command_that_writes_into_the_second_folder_is_reported() {
     editor.wait_for_matching("window/showMessage", |it| {
         it["message"]
             .to_string()
-            .contains("two/same.py is outside the workspace")
+            .contains("two/same.py changed during the call")
     });
     assert!(ann.calls()[0].prompt.contains("Change nothing there."));
 }
