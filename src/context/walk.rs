@@ -78,16 +78,20 @@ impl Walker {
     }
 
     /// Each folder that is not ignored, with the rules for its entries. These are not judged yet.
+    ///
+    /// It takes one thread. A review waits for git's own walk anyway, and more would only slow that.
     pub(super) fn folders_with_rules(&self) -> Vec<(Folder, Ignores)> {
-        map_tree((String::new(), self.top.clone()), |(path, outer), more| {
+        let (mut due, mut folders) = (vec![(String::new(), self.top.clone())], Vec::new());
+        while let Some((path, outer)) = due.pop() {
             let (folder, rules) = self.enter(path, outer);
             for entry in &folder.entries {
                 if entry.kind == EntryKind::Folder && !rules.ignores(&entry.path, true) {
-                    more.push((entry.path.clone(), rules.clone()));
+                    due.push((entry.path.clone(), rules.clone()));
                 }
             }
-            (folder, rules)
-        })
+            folders.push((folder, rules));
+        }
+        folders
     }
 
     fn enter(&self, path: String, outer: Ignores) -> (Folder, Ignores) {

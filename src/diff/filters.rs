@@ -1,31 +1,32 @@
 //! Git may convert a file on its way to the disk. A working file must be compared with an old side that
 //! was converted too.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::file::Loaded;
 use super::listing::Version;
+use super::sides::{Candidate, Sides};
 use crate::context::text_of;
 use crate::model::RelPath;
 use crate::process::Git;
 
-/// Gives each working file that has a filter or `ident` the old text that a checkout would write.
-/// Returns the working files whose line ends git converts.
-pub fn apply(git: &Git<'_>, files: &mut [Loaded]) -> Result<HashSet<RelPath>> {
-    let is_working = |file: &&mut Loaded| {
-        file.sides.old.is_some() && file.sides.new.as_ref().is_some_and(|it| it.id.is_none())
-    };
-    let files: Vec<&mut Loaded> = files.iter_mut().filter(is_working).collect();
-    if files.is_empty() {
-        return Ok(HashSet::new());
+/// The values of `filter`, `ident`, `text` and `eol` for each changed working file.
+pub type Attributes<'a> = HashMap<&'a RelPath, [String; 4]>;
+
+pub fn attributes<'a>(git: &Git<'_>, files: &'a [Candidate]) -> Result<Attributes<'a>> {
+    let paths = Vec::from_iter(
+        files
+            .iter()
+            .filter(|file| is_working(&file.sides))
+            .map(|file| &file.path),
+    );
+    if paths.is_empty() {
+        return Ok(Attributes::new());
     }
-    let names: String = files
-        .iter()
-        .map(|file| format!("{}\0", file.path))
-        .collect();
+    let names: String = paths.iter().map(|path| format!("{path}\0")).collect();
     let output = git.feed(
         &[
             "check-attr",
@@ -41,13 +42,26 @@ pub fn apply(git: &Git<'_>, files: &mut [Loaded]) -> Result<HashSet<RelPath>> {
     )?;
     let output = String::from_utf8_lossy(&output);
     let values: Vec<&str> = output.split('\0').skip(2).step_by(3).collect();
-    let has_crlf = files.iter().any(|file| file.after.contains("\r\n"));
+    let values = values.as_chunks().0.iter().map(|it| it.map(str::to_owned));
+    Ok(paths.into_iter().zip(values).collect())
+}
+
+fn is_working(sides: &Sides) -> bool {
+    sides.old.is_some() && sides.new.as_ref().is_some_and(|it| it.id.is_none())
+}
+
+/// Gives each working file that has a filter or `ident` the old text that a checkout would write.
+/// Returns the working files whose line ends git converts.
+pub fn apply(git: &Git<'_>, files: &mut [Loaded], attributes: &Attributes) -> HashSet<RelPath> {
+    let files = files.iter_mut().filter(|file| is_working(&file.sides));
+    let files = Vec::from_iter(files.filter_map(|file| Some((attributes.get(&file.path)?, file))));
+    let has_crlf = files.iter().any(|(_, file)| file.after.contains("\r\n"));
     let autocrlf = has_crlf
         && git
             .id(&["config", "--type=bool-or-str", "core.autocrlf"])
             .is_ok_and(|it| it != "false");
     let (mut converted, mut filtered) = (HashSet::new(), Vec::new());
-    for (file, &[filter, ident, text, eol]) in files.into_iter().zip(values.as_chunks().0) {
+    for ([filter, ident, text, eol], file) in files {
         let is_set = |value: &str| !matches!(value, "unspecified" | "unset");
         if text != "unset" && (autocrlf || is_set(text) || is_set(eol)) {
             converted.insert(file.path.clone());
@@ -60,7 +74,7 @@ pub fn apply(git: &Git<'_>, files: &mut [Loaded]) -> Result<HashSet<RelPath>> {
     {
         tracing::debug!("comparing with the text as git stores it: {error:#}");
     }
-    Ok(converted)
+    converted
 }
 
 /// Through an index of its own, into a temporary folder.

@@ -1,12 +1,12 @@
 //! Asks git which files differ. Paths are bytes, since a name need not be UTF-8.
 
 use std::collections::BTreeMap;
-use std::thread;
 
 use anyhow::{Context, Result};
 
 use crate::model::{FileKind, RelPath, Root};
 use crate::process::Git;
+use crate::process::parallel::both;
 
 pub type Listing<T> = BTreeMap<Vec<u8>, T>;
 
@@ -111,31 +111,30 @@ pub fn between(
 
 /// Also returns what git complained of, such as a folder that it could not open.
 pub fn local(git: &Git<'_>, root: &Root) -> Result<(Listing<Local>, String)> {
-    let options = [
+    let status = [
+        "status",
         "--porcelain=v2",
         "-z",
-        "--untracked-files=all",
+        "--untracked-files=no",
         "--no-renames",
         "--ignore-submodules=none",
     ];
-    let (status, unwatched) = thread::scope(|threads| {
-        let unwatched = threads.spawn(|| unwatched_edits(git, root));
-        let status = git
-            .command(&[&["status"], &options[..]].concat())
-            .env("LC_ALL", "C")
-            .output();
-        (
-            status,
-            unwatched
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
-    });
-    let status = status.context("cannot run git")?;
-    let complaints = String::from_utf8_lossy(&status.stderr).into_owned();
-    anyhow::ensure!(status.status.success(), "git status: {}", complaints.trim());
+    // `git status` would look for new files only after it has checked the known ones.
+    let names = [
+        "ls-files",
+        "-z",
+        "-v",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ];
+    let (status, names) = both(
+        || output_and_complaints(git, &status),
+        || output_and_complaints(git, &names),
+    );
+    let ((status, _), (names, complaints)) = (status?, names?);
     let mut files = Listing::<Local>::new();
-    for record in records(&status.stdout) {
+    for record in records(&status) {
         match record[0] {
             b'1' => {
                 let ([_, state, _, head_mode, index_mode, disk_mode, head, index], path) =
@@ -175,23 +174,23 @@ pub fn local(git: &Git<'_>, root: &Root) -> Result<(Listing<Local>, String)> {
                     },
                 );
             }
-            b'?' => {
-                let (path, version) = match record[2..].strip_suffix(b"/") {
-                    Some(folder) => (
-                        folder,
-                        Version {
-                            kind: Kind::Repository,
-                            id: None,
-                        },
-                    ),
-                    None => (&record[2..], Version::on_disk(root, &record[2..])),
-                };
-                files.entry(path.to_owned()).or_default().disk = Some(version);
-            }
             _ => {}
         }
     }
-    for (path, edit) in unwatched? {
+    for path in records(&names).filter_map(|record| record.strip_prefix(b"? ")) {
+        let (path, version) = match path.strip_suffix(b"/") {
+            Some(folder) => (
+                folder,
+                Version {
+                    kind: Kind::Repository,
+                    id: None,
+                },
+            ),
+            None => (path, Version::on_disk(root, path)),
+        };
+        files.entry(path.to_owned()).or_default().disk = Some(version);
+    }
+    for (path, edit) in unwatched_edits(git, root, &names)? {
         files
             .entry(path)
             .and_modify(|known| known.disk = edit.disk.clone())
@@ -200,11 +199,24 @@ pub fn local(git: &Git<'_>, root: &Root) -> Result<(Listing<Local>, String)> {
     Ok((files, complaints))
 }
 
+fn output_and_complaints(git: &Git<'_>, arguments: &[&str]) -> Result<(Vec<u8>, String)> {
+    let output = git.command(arguments).env("LC_ALL", "C").output();
+    let output = output.context("cannot run git")?;
+    let complaints = String::from_utf8_lossy(&output.stderr).into_owned();
+    anyhow::ensure!(
+        output.status.success(),
+        "git {}: {}",
+        arguments[0],
+        complaints.trim()
+    );
+    Ok((output.stdout, complaints))
+}
+
 /// The edits to files that git was told not to look at, by `assume-unchanged` or `skip-worktree`.
-fn unwatched_edits(git: &Git<'_>, root: &Root) -> Result<Listing<Local>> {
+fn unwatched_edits(git: &Git<'_>, root: &Root, tagged_names: &[u8]) -> Result<Listing<Local>> {
     let is_unwatched = |record: &&[u8]| b"hsS".contains(&record[0]);
     // Few repositories have any, and the bare names are listed in half the time.
-    if !records(&git.bytes(&["ls-files", "-z", "-v"])?).any(|it| is_unwatched(&it)) {
+    if !records(tagged_names).any(|it| is_unwatched(&it)) {
         return Ok(Listing::new());
     }
     let index = git.bytes(&["ls-files", "-z", "-v", "--stage"])?;

@@ -18,6 +18,7 @@ use crate::context::CoverageState::{Missed, Skipped};
 use crate::context::{FileCoverage, Pattern, Reason, Scope, excluded_among};
 use crate::model::{Buffers, RelPath};
 use crate::process::Git;
+use crate::process::parallel::both;
 use crate::text::{name_some, read_text};
 use crate::usage;
 
@@ -89,8 +90,11 @@ pub fn read(scope: &Scope, target: &Target, exclusions: &[Pattern]) -> Result<Ch
         .skip_rules(&candidates, &committed)
         .context("cannot read the base's attributes")?;
     let candidates = reader.without_excluded(candidates, &rules, exclusions, target)?;
-    let mut files = reader.load(&candidates, &rules);
-    let converted = filters::apply(&git, &mut files)?;
+    let (mut files, attributes) = both(
+        || reader.load(&candidates, &rules),
+        || filters::attributes(&git, &candidates),
+    );
+    let converted = filters::apply(&git, &mut files, &attributes?);
 
     let mut wanted = differences_from_disk(&git, target, &revisions, local)?;
     for file in &files {

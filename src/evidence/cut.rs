@@ -12,7 +12,7 @@ use super::passage::Passage;
 use super::role::module_path;
 use crate::diff::{ChangedFile, FileStatus, Hunk};
 use crate::model::digest;
-use crate::process::parallel::map_slow;
+use crate::process::parallel::map_largest_first;
 use crate::text::{one_line, plain_name};
 
 /// Lines on each side of a change: in a long function, among the members of a class, and elsewhere.
@@ -25,7 +25,11 @@ const MARGIN: usize = 3;
 pub fn passages(files: &[ChangedFile], most_bytes: usize) -> Vec<Passage> {
     let present = files.iter().filter(|it| it.status != FileStatus::Deleted);
     let modules = Modules::from_iter(present.map(|it| module_path(it.path.as_str())));
-    let of_files = map_slow(files, |file| of_file(file, &modules, most_bytes));
+    let of_files = map_largest_first(
+        files,
+        |file| file.before.len() + file.after.len(),
+        |file| of_file(file, &modules, most_bytes),
+    );
     of_files.into_iter().flatten().collect()
 }
 

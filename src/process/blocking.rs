@@ -51,3 +51,8 @@ pub async fn dispose(value: Option<impl Send + 'static>) {
         _ = blocking(dropping).await;
     }
 }
+
+/// For a value that only takes long to free. Nothing waits for that, not even moot's exit.
+pub fn drop_in_background(value: impl Send + 'static) {
+    spawn(Box::new(move || drop(value)));
+}

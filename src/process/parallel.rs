@@ -3,7 +3,9 @@
 //! A small job stays on the calling thread. A large one gets a pool of its own, which ends with it:
 //! an idle server then holds no threads, and a completion never waits behind the copy of a tree.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, thread};
 
@@ -15,6 +17,17 @@ const MOST_THREADS: usize = 8;
 const JOBS_WORTH_A_POOL: usize = 64;
 /// Bounds the results that wait in memory.
 const ITEMS_AHEAD_PER_THREAD: usize = 32;
+
+/// Does two things at once, the first on the calling thread.
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|threads| {
+        let second = threads.spawn(second);
+        (
+            first(),
+            second.join().unwrap_or_else(|it| resume_unwind(it)),
+        )
+    })
+}
 
 /// Stops at the first error.
 pub fn try_for_each<T: Sync>(
@@ -53,6 +66,23 @@ pub fn map_slow<'a, I: Sync, T: Send>(items: &'a [I], work: impl Fn(&'a I) -> T 
         Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
         None => items.iter().map(work).collect(),
     }
+}
+
+/// Like [`map_slow`], but no large item is left to run alone at the end.
+pub fn map_largest_first<I: Sync, T: Send>(
+    items: &[I],
+    size: impl Fn(&I) -> usize,
+    work: impl Fn(&I) -> T + Sync,
+) -> Vec<T> {
+    let Some(pool) = (items.len() > 1).then(pool).flatten() else {
+        return items.iter().map(work).collect();
+    };
+    let mut queue = Vec::from_iter(items.iter().enumerate());
+    queue.sort_by_key(|(_, item)| Reverse(size(item)));
+    let work = |(place, item)| (place, work(item));
+    let mut results: Vec<_> = pool.install(|| queue.into_iter().par_bridge().map(work).collect());
+    results.sort_unstable_by_key(|(place, _)| *place);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// Hands `consume` the result for each item in order, working only a little ahead of it.

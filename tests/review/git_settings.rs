@@ -42,6 +42,19 @@ fn a_file_that_git_was_told_to_overlook_is_reviewed() {
 }
 
 #[test]
+fn new_files_are_found_in_any_folder_unless_they_are_ignored() {
+    let project = Project::with(&[(".gitignore", "out.py\n"), ("was", "x = 1\n")]);
+    project.sh("git config status.showUntrackedFiles no; mkdir .git/info; echo mine.py > .git/info/exclude
+        git init -q sub; git -C sub commit -q --allow-empty -m One; git add sub; git commit -qm Sub
+        rm was; mkdir -p was a/b; echo y=1 | tee out.py mine.py was/c.py a/b/d.py '? e.py' > sub/f.py");
+    let reviewed = project.review(&[]);
+    reviewed.gives_reason("sub", "other commits or edits");
+    let mut files = reviewed.files("reviewed");
+    files.sort();
+    assert_eq!(files, ["? e.py", "a/b/d.py", "was", "was/c.py"]);
+}
+
+#[test]
 fn converted_line_ends_and_filters_bring_no_hunks() {
     let project = Project::with(&[("a.py", &numbered("a", 200)), ("b.py", &numbered("b", 200))]);
     project.sh("git config core.autocrlf true; git config filter.up.smudge 'tr b B'; git config filter.up.clean 'tr B b'

@@ -22,7 +22,7 @@ use crate::discussion::{self, Forum, Topic};
 use crate::finding::life::{self, RenameSearch};
 use crate::finding::{Analysis, Turn, tally};
 use crate::model::{Cancelled, ChangeSet, Fault, Finding, Permission, Seat, digest};
-use crate::process::{Git, blocking_until};
+use crate::process::{Git, blocking_until, drop_in_background};
 use crate::run::{Failure, PickOne, Run};
 use crate::text::{count, name_some};
 use crate::usage;
@@ -162,7 +162,7 @@ impl<'a> ChangeReview<'a> {
                 stored.into_iter().partition(|it| it.dismissed);
             let (present, change, task, dismissed) =
                 (&present, &*read, task.as_deref(), &dismissed);
-            Ok(Divider {
+            let divided = Divider {
                 present,
                 files: &files,
                 change,
@@ -175,7 +175,9 @@ impl<'a> ChangeReview<'a> {
                 is_dry_run,
                 ignores_checkout,
             }
-            .divide(&memory))
+            .divide(&memory);
+            drop_in_background(files);
+            Ok(divided)
         })
         .await?;
         divided.notes.iter().for_each(|note| run.note(note));
