@@ -10,7 +10,7 @@ use super::exit::{self, Exit};
 use super::flags;
 use super::terminal::{self, Detail, markdown};
 use crate::context::{CoverageState, FileCoverage};
-use crate::finding::{Analysis, Reading, as_fixed, report};
+use crate::finding::{Analysis, Reading, Reply, as_fixed, report};
 use crate::model::{Severity, Status};
 use crate::run::RunOptions;
 use crate::text::figures::describe_spending;
@@ -89,6 +89,8 @@ impl Output {
     }
 
     pub fn run(&self, options: RunOptions, intent: Intent) -> Result<Exit> {
+        // The other cores are idle while the run is set up.
+        _ = std::thread::Builder::new().spawn(Reply::prepare_to_read);
         let ended = terminal::run(Setup::Load(None), options, intent, Detail::Steps)?;
         let spent = ended
             .record

@@ -49,6 +49,11 @@ pub struct Judgement {
 const MOST_PROSE_BYTES: usize = 64 * 1024;
 
 impl Reply {
+    /// Compiles the patterns that every reply is read with, so that the first need not wait for that.
+    pub fn prepare_to_read() {
+        parts(&with_backslashes_escaped(&without_thoughts("")), &|_| true);
+    }
+
     /// `None` if the text holds neither the JSON asked for nor a list tagged with severities.
     pub fn read(text: &str) -> Option<Reply> {
         let text = without_thoughts(text);
