@@ -18,7 +18,7 @@ use super::request::CallOutcome;
 use super::row::Row;
 use crate::history::{CallEnd, CallStatus, LogKind};
 use crate::model::{CallEvent, CallId, EventSink, Fault, Seat, Usage};
-use crate::process::blocking;
+use crate::process::{blocking, in_background};
 use crate::text::one_line;
 use crate::tool::ToolOutput;
 
@@ -70,7 +70,7 @@ impl Recorder {
     /// Writes as the call goes, and passes on a cancel from another process. Trouble with the
     /// history is no reason to throw a tool's work away.
     async fn keep_up(&self, cancel: &CancellationToken) -> Infallible {
-        let mut has_warned = false;
+        let (mut has_warned, mut rounds) = (false, 0_u64);
         loop {
             _ = tokio::time::timeout(WRITE_INTERVAL, self.row.fell_behind.notified()).await;
             let row = self.row.clone();
@@ -81,6 +81,12 @@ impl Recorder {
                 Err(error) => self.warn(&format!(
                     "the record of this call will have gaps: {error:#}"
                 )),
+            }
+            rounds += 1;
+            // The prompts of all seats are on record by now, and their tools are at work.
+            if rounds == 2 {
+                let history = self.row.prepared.workspace.history.clone();
+                in_background(move || history.tidy());
             }
         }
     }

@@ -54,6 +54,26 @@ impl Database {
         work(&mut connection).map_err(|error| self.explain(error))
     }
 
+    /// For a time when nothing waits on moot. It spares the exit that work.
+    pub fn tidy(&self) {
+        self.fold_log_if_over(LONG_LOG_BYTES / 4);
+    }
+
+    /// Folding the log into the file costs an fsync, so it waits until the log is long, and never
+    /// for another process.
+    fn fold_log_if_over(&self, bytes: u64) {
+        let connection = self.connection.lock();
+        let is_long =
+            fs::metadata(self.path.with_extension("db-wal")).is_ok_and(|log| log.len() > bytes);
+        if is_long && version(&connection) == Ok(VERSION) {
+            _ = connection
+                .execute_batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+            // The first write to a new log syncs too. Making it here spares the next call's start.
+            _ = connection.pragma_update(None, "application_id", i32::from_be_bytes(*b"moot"));
+            _ = connection.busy_timeout(PATIENCE);
+        }
+    }
+
     fn check_version(&self, found: i64) -> Result<()> {
         match found {
             VERSION => Ok(()),
@@ -90,18 +110,8 @@ impl Database {
 }
 
 impl Drop for Database {
-    /// Folding the log into the file costs an fsync, so it waits until the log is long, and never
-    /// for another process.
     fn drop(&mut self) {
-        let is_long = fs::metadata(self.path.with_extension("db-wal"))
-            .is_ok_and(|log| log.len() > LONG_LOG_BYTES);
-        let connection = self.connection.get_mut();
-        if is_long && version(connection) == Ok(VERSION) {
-            _ = connection
-                .execute_batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
-            // The first write to a new log syncs too. Making it here spares the next call's start.
-            _ = connection.pragma_update(None, "application_id", i32::from_be_bytes(*b"moot"));
-        }
+        self.fold_log_if_over(LONG_LOG_BYTES);
     }
 }
 

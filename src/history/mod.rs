@@ -55,6 +55,11 @@ impl History {
         self.0.with(work)
     }
 
+    /// Does upkeep that would otherwise hold up moot's exit. Blocks.
+    pub fn tidy(&self) {
+        self.0.tidy();
+    }
+
     /// Reads the whole file in search of damage.
     pub fn check(&self) -> Result<()> {
         let verdict: String =

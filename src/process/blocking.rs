@@ -52,7 +52,7 @@ pub async fn dispose(value: Option<impl Send + 'static>) {
     }
 }
 
-/// For a value that only takes long to free. Nothing waits for that, not even moot's exit.
-pub fn drop_in_background(value: impl Send + 'static) {
-    spawn(Box::new(move || drop(value)));
+/// Nothing waits for `work`, not even moot's exit.
+pub fn in_background(work: impl FnOnce() + Send + 'static) {
+    spawn(Box::new(work));
 }

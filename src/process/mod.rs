@@ -23,7 +23,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
-pub use blocking::{assert_may_block, blocking, blocking_until, dispose, drop_in_background};
+pub use blocking::{assert_may_block, blocking, blocking_until, dispose, in_background};
 pub use child::{Bounds, Child, Ending, Output, Stream, supervise};
 pub use git::Git;
 #[cfg(unix)]

@@ -114,6 +114,18 @@ fn twenty_calls_at_once_are_all_on_record() {
 }
 
 #[test]
+fn the_log_is_folded_into_the_file_while_a_tool_works() {
+    let (world, file) = world_and_file();
+    let wait = r#"until grep -q Needle "$0"; do sleep 0.05; done; echo Folded."#;
+    world.config(json!({"tools": {"slow": {"command": ["sh", "-c", wait, file]}}}));
+    let prompt = "Needle ".repeat(15_000);
+    world
+        .moot(["cli", &prompt, "--tool", "slow"])
+        .success()
+        .stdout_has("Folded.");
+}
+
+#[test]
 fn a_call_refuses_a_damaged_file() {
     let (world, file) = world_and_file();
     let notes = "notes, not a database\n".repeat(100);

@@ -22,7 +22,7 @@ use crate::discussion::{self, Forum, Topic};
 use crate::finding::life::{self, RenameSearch};
 use crate::finding::{Analysis, Turn, tally};
 use crate::model::{Cancelled, ChangeSet, Fault, Finding, Permission, Seat, digest};
-use crate::process::{Git, blocking_until, drop_in_background};
+use crate::process::{Git, blocking_until, in_background};
 use crate::run::{Failure, PickOne, Run};
 use crate::text::{count, name_some};
 use crate::usage;
@@ -176,7 +176,8 @@ impl<'a> ChangeReview<'a> {
                 ignores_checkout,
             }
             .divide(&memory);
-            drop_in_background(files);
+            // It takes a while to free a large tree's list.
+            in_background(move || drop(files));
             Ok(divided)
         })
         .await?;
